@@ -72,3 +72,9 @@ cached()
 		mv "$folder.part" "$folder"
 	) 9>"$folder.lock"
 }
+
+# directive NAME SCRIPT: what a test or benchmark says on its "# NAME:" line.
+directive()
+{
+	sed -n "s/^# $1: //p" "$2"
+}

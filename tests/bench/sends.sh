@@ -7,6 +7,7 @@
 set -euo pipefail
 . tests/selftests/rig.sh
 . tests/bench/lib.sh
+. tests/bench/rounds.sh
 cd /tmp
 
 # shellcheck disable=SC2016
@@ -17,40 +18,9 @@ tracepoint:skb:kfree_skb /@posted[(uint64)args->skbaddr]/ {
 }
 BEGIN { printf("{ready}\n"); }'
 
-round_ns()
-{
-	local ns
-
-	read -r _ _ ns _ < <(traffic "$@")
-	echo "$ns"
-}
-
-# round_ns_beside 'TRAFFIC ARGUMENTS' MONITOR...
-round_ns_beside()
-{
-	local arguments monitor
-
-	read -ra arguments <<<"$1"
-	: >monitor.out
-	"${@:2}" >>monitor.out 2>monitor.err &
-	monitor=$!
-	RIG_TRIES=10000 rig_wait "$2 to start" grep -q '^{' monitor.out || cat monitor.err >&2
-	sleep 0.2
-	round_ns "${arguments[@]}"
-	kill -TERM $monitor
-	wait $monitor || true
-	# The module takes its hooks down a moment later.
-	sleep 0.2
-}
-
 rig_load
 rig_opensm
 rig_ipoib connected 65520
-ip link add veth0 type veth peer veth1 netns peer
-ip address add 198.51.100.1/24 dev veth0
-ip link set veth0 up
-ip -n peer address add 198.51.100.2/24 dev veth1
-ip -n peer link set veth1 up
 traffic -n 100 192.0.2.2 >/dev/null
 
 one="-n 25000 192.0.2.2"
@@ -68,15 +38,6 @@ bench_row "  by ibscope rtt --trace --json" \
 	$((($(round_ns_beside "$one" ibscope rtt -j --trace) - bare) / 2))
 # shellcheck disable=SC2086
 bench_row "  by the module with no subscriber" $((($(round_ns $one) - bare) / 2)) "0, within noise"
-
-for other in "TCP -n 10000" "UDP -u -n 10000"; do
-	packets=2
-	# shellcheck disable=SC2086
-	bare=$(round_ns ${other#* } 198.51.100.2)
-	[[ $other != UDP* ]] || packets=1
-	bench_row "Added to a ${other%% *} packet sent and received on a veth pair" \
-		$((($(round_ns_beside "${other#* } 198.51.100.2" ibscope rtt -j) - bare) / packets)) 60
-done
 
 # shellcheck disable=SC2086
 bare=$(round_ns $many)
