@@ -2,6 +2,7 @@
 #ifndef _IBSCOPE_CARD_H
 #define _IBSCOPE_CARD_H
 
+#include "ibscope_pacing.h"
 #include "metronome.h"
 #include "subscription.h"
 
@@ -33,8 +34,7 @@ struct ibscope_card {
 
 static inline void ibscope_card_plan_rest(struct ibscope_card *card)
 {
-	card->rest_until_ns =
-		card->idle_since_ns + div_u64(card->busy_ns * (100 - card->budget), card->budget);
+	card->rest_until_ns = card->idle_since_ns + ibscope_rest_ns(card->busy_ns, card->budget);
 }
 
 struct ibscope_card *ibscope_card_get(struct ib_device *ibdev);

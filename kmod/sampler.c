@@ -5,7 +5,6 @@
 #include <linux/sched/task.h>
 
 #include "compat.h"
-#include "ibscope_pacing.h"
 #include "sampler.h"
 
 #define LOAD_WINDOW_NS (50ULL * NSEC_PER_MSEC)

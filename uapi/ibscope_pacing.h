@@ -5,6 +5,12 @@
 
 #include <linux/types.h>
 
+#ifdef __KERNEL__
+#include <linux/math64.h>
+#else
+#define div_u64(dividend, divisor) ((dividend) / (divisor))
+#endif
+
 #define IBSCOPE_STALL_NS 100000000ULL
 #define IBSCOPE_PARDON_EVERY_NS 600000000000ULL
 #define IBSCOPE_BACKOFF_FIRST_NS 1000000000ULL
@@ -17,6 +23,12 @@ static inline __u64 ibscope_read_charge(__u64 start_ns, __u64 end_ns, __u64 *nex
 		return end_ns - start_ns;
 	*next_pardon_ns = end_ns + IBSCOPE_PARDON_EVERY_NS;
 	return IBSCOPE_STALL_NS;
+}
+
+/* How long to leave a driver alone, so that it is busy for @budget percent of the time. */
+static inline __u64 ibscope_rest_ns(__u64 busy_ns, __u32 budget)
+{
+	return div_u64(busy_ns * (100 - budget), budget);
 }
 
 /* Drivers log each refusal, so ask again rarely. @delay_ns is the last wait, or 0. */

@@ -121,7 +121,7 @@ static void take_sample(struct poller *poller, struct polled_port *polled, uint6
 	counter_files_read(polled->files, sample);
 	end_ns = sample_span(sample).end_ns;
 	busy_ns = ibscope_read_charge(sample->time_ns, end_ns, &poller->next_pardon_ns);
-	poller->rest_until_ns = end_ns + busy_ns * (100 - budget) / budget;
+	poller->rest_until_ns = end_ns + ibscope_rest_ns(busy_ns, budget);
 
 	report->type = RECORD_SAMPLE;
 	report->number = polled->port.number;
