@@ -128,8 +128,6 @@ static void attach(struct daemon *daemon)
 	g_autoptr(GError) error = NULL;
 
 	detach(daemon);
-	/* New readers would keep a copy of all that the old ports have left in the heap. */
-	malloc_trim(0);
 	if (open_ports(daemon, &error))
 		check_counters(daemon);
 	else

@@ -91,8 +91,7 @@ static void take_description(struct live *live, struct stream *stream, struct de
 	memcpy(&stream->port, port, port_size(port));
 	port_set_name(&stream->port, device->name, port->number);
 	if (!stream->device && is_too_early(live, stream, &stream->port)) {
-		/* The next scan takes it for another device. */
-		device->inode = 0;
+		device->is_stale = true;
 		return;
 	}
 	stream->port.source = source;

@@ -11,8 +11,6 @@
 #include "source/nldev.h"
 
 #define CLASS "class/infiniband"
-/* Each holds three descriptors until it is started. */
-#define READERS_AT_ONCE 32
 
 /* Enough of each port of a device to know it by any of its names. */
 static GPtrArray *identify_ports(const struct inventory *inventory,
@@ -113,8 +111,7 @@ static bool device_add(struct inventory *inventory, const char *name, ino_t inod
 	close(sysfs.folder);
 
 	/* A device that is still registering has no ports yet: look again later. */
-	if (!ports->len)
-		device->inode = 0;
+	device->is_stale = !ports->len;
 	g_ptr_array_add(inventory->devices, device);
 	return ok;
 }
@@ -134,7 +131,7 @@ static struct device *device_by_inode(const struct inventory *inventory, ino_t i
 	for (guint i = 0; i < inventory->devices->len; i++) {
 		struct device *device = inventory->devices->pdata[i];
 
-		if (device->inode == inode)
+		if (device->inode == inode && !device->is_stale)
 			return device;
 	}
 	return NULL;
@@ -144,13 +141,10 @@ static struct device *device_by_inode(const struct inventory *inventory, ino_t i
 static void add_devices(struct inventory *inventory, const GPtrArray *names, const ino_t *inodes,
 			GError **error)
 {
-	g_autoptr(GPtrArray) readers = g_ptr_array_new();
 	g_autoptr(GPtrArray) smi = NULL;
 	bool ok = true;
 
 	for (guint i = 0; ok && i < names->len; i++) {
-		const struct device *device;
-
 		if (!inodes[i])
 			continue;
 		if (!smi && inventory->is_this_kernel && !inventory->wanted)
@@ -159,15 +153,7 @@ static void add_devices(struct inventory *inventory, const GPtrArray *names, con
 				smi && g_ptr_array_find_with_equal_func(smi, names->pdata[i],
 									g_str_equal, NULL),
 				error);
-		device = inventory->devices->pdata[inventory->devices->len - 1];
-		if (device->reader)
-			g_ptr_array_add(readers, device->reader);
-		if (ok && readers->len == READERS_AT_ONCE) {
-			ok = readers_start(readers, error);
-			g_ptr_array_set_size(readers, 0);
-		}
 	}
-	readers_start(readers, ok ? error : NULL);
 }
 
 bool inventory_rescan(struct inventory *inventory, GError **error)
@@ -206,8 +192,7 @@ bool inventory_rescan(struct inventory *inventory, GError **error)
 		device = inventory->devices->pdata[i];
 		device->is_seen = false;
 		/* An interface comes after its device, which may then be the missing one. */
-		if (!device->numbers->len && lacks_a_name(inventory))
-			device->inode = 0;
+		device->is_stale |= !device->numbers->len && lacks_a_name(inventory);
 	}
 	g_free(newcomers);
 	return !error || !*error;

@@ -9,6 +9,8 @@ struct device {
 	/* Tells a renamed device from a new one. */
 	ino_t inode;
 	bool is_seen;
+	/* The next scan takes it for gone, and finds it anew. */
+	bool is_stale;
 	/* The numbers of the ports to measure. With none, it is never touched. */
 	GArray *numbers;
 	/* Those of the wanted names that are of its ports. */
