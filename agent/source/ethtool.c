@@ -110,6 +110,7 @@ static int call(const struct ethtool *ethtool, void *command)
 	return 0;
 }
 
+/* Asking for an empty list, of names or of values, is a kernel warning. */
 static bool has_statistics(const struct ethtool *ethtool)
 {
 	union {
@@ -184,7 +185,6 @@ void ethtool_add_names(const struct sysfs_device *device, struct port *port)
 
 	if (!ethtool)
 		return;
-	/* Asking for an empty list is a kernel warning. */
 	if (has_statistics(ethtool))
 		read_names(ethtool);
 	for (uint32_t i = 0; i < ethtool->names->len; i++) {
@@ -242,6 +242,8 @@ static int read_driver(struct ethtool *ethtool, struct sample *sample)
 	struct ethtool_stats *values = ethtool->values;
 	int error;
 
+	if (!has_statistics(ethtool))
+		return ENODATA;
 	*values = (struct ethtool_stats){ .cmd = ETHTOOL_GSTATS };
 	error = call(ethtool, values);
 	if (!error &&

@@ -164,7 +164,8 @@ test_ethtool_is_read_only_when_asked_for_and_follows_a_changing_list()
 
 test_an_empty_list_of_statistics_is_not_asked_for()
 {
-	echo 99 >$KNOBS/ethtool_hidden
+	ibscope sample -j -i 1m -c rx_prio3_pause,rx_pkts -- sh -c "echo 99 >$KNOBS/ethtool_hidden" >out
+	expect out 'of("sample") | map(.counters | has("rx_prio3_pause")) == [true, false]'
 	if rig_has_fec_statistics; then
 		ibscope sample -j -n 1 -c ethtool >out
 		expect out 'of("sample")[0].counters | keys == ["fec_corrected_bits", "fec_corrected_blocks"]'
