@@ -92,6 +92,8 @@ void output_summary(struct output *output, const struct port *port, const struct
 		[LIMIT_READER] = { "reader", "limited by how fast the results were read" },
 	};
 	const enum pace_limit limit = pace_limit(pace);
+	const bool is_cut_short =
+		pace->samples == 2 && pace_interval_ns(pace) < pace->requested_ns / 2;
 	const struct field fields[] = {
 		field_text("port", NULL, port->name),
 		field_text("source", NULL, sample_source_name(port->source)),
@@ -117,7 +119,7 @@ void output_summary(struct output *output, const struct port *port, const struct
 		      port->source == SOURCE_MODULE ? "the module" : "sysfs");
 	if (pace->samples > 1)
 		text_add_item(line, "every %s (%s)", units_ns((double)pace_interval_ns(pace)).s,
-			      limits[limit].text);
+			      is_cut_short ? "as the run ended sooner" : limits[limit].text);
 	if (pace->samples)
 		text_add_item(line, "%s a read", units_ns((double)pace_read_ns(pace)).s);
 	text_add_item(line, "%" PRIu64 " missed, %" PRIu64 " lost", pace->loss.missed,

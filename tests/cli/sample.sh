@@ -235,6 +235,37 @@ test_many_devices_need_one_descriptor_each()
 	wait $!
 }
 
+test_devices_that_come_later_share_the_one_reader_process()
+{
+	ibscope sample --sysfs sys -j -i 50ms >out &
+	await grep -q '"sample"' out
+	fake_port mlx5_1 2
+	await grep -q 'sample.*mlx5_1' out
+	[[ $(pgrep -c -P $!) == 1 ]]
+	pkill -KILL -P $!
+	fake_port mlx5_2 3
+	await grep -q 'sample.*mlx5_2' out
+	kill -INT $!
+	wait $!
+}
+
+test_a_reader_with_no_room_for_descriptors_says_so()
+{
+	local number
+
+	for number in {1..31}; do
+		cp -al sys/class/infiniband/mlx5_{0,"$number"}
+	done
+	ulimit -n 64
+	expect_refusal 'cannot start to read mlx5_[0-9]+: Too many open files' scope sample -n 1
+}
+
+test_a_run_that_ends_within_its_interval_says_so()
+{
+	across true >out
+	expect_text out '2 samples .*as the run ended sooner'
+}
+
 test_a_value_may_be_joined_to_its_option()
 {
 	ibscope sample --sysfs sys -j -n2 -i10ms mlx5_0 -o -n1 -- echo -i5 >said

@@ -15,6 +15,8 @@ function showAbout(paragraph)
 		paragraph.after(element('p', 'tag error', 'The recording is cut short or damaged; this is what came before.'));
 }
 
+const withCode = text => text.split('`').map((part, i) => i % 2 ? element('code', '', part) : part);
+
 function findingBox(finding)
 {
 	const link = element('a', '', `at ${duration(Math.max(finding.time_ns - axis.start_ns, 0))}`);
@@ -29,7 +31,7 @@ function findingBox(finding)
 		       element('div', '', tag(finding.severity), ' ', element('b', '', finding.subject),
 			       `: ${finding.message}`, isRepeated ? ` (the last of ${finding.times})` : '',
 			       isOfWholeRun ? '' : link),
-		       element('div', 'advice', finding.advice));
+		       element('div', 'advice', ...withCode(finding.advice)));
 }
 
 function showFindings(section)
