@@ -27,8 +27,9 @@ void carriers_take_sample(struct carriers *carriers, uint32_t index, const struc
 		return;
 	carrier->has_counters = true;
 	carrier->was_blind |= ((faults | COUNTER_BIT(COUNTER_XMIT_WAIT)) & ~delta->known) != 0;
-	carrier->stalled_ns += (double)delta->value[COUNTER_XMIT_WAIT] *
-			       wait_tick_ns(wait_default_bytes(port->rate), port->rate);
+	carrier->stalled_ns +=
+		(double)delta->value[COUNTER_XMIT_WAIT] *
+		wait_tick_ns(carriers->wait_bytes ?: wait_default_bytes(port->rate), port->rate);
 	carrier->wait += delta->value[COUNTER_XMIT_WAIT];
 	carrier->sent_bytes += delta->value[COUNTER_XMIT_DATA] * (COUNTER_WORD_BITS / 8);
 	for_each_counter(counter, delta->changed & faults)

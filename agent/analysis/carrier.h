@@ -24,6 +24,8 @@ struct carriers {
 	GPtrArray *all;
 	/* Of interfaces in other network namespaces, whose port is not known. */
 	uint64_t stray_bytes;
+	/* What a port could send in a tick of PortXmitWait; 0 assumes the usual. */
+	double wait_bytes;
 };
 
 void carriers_take_sample(struct carriers *carriers, uint32_t index, const struct port *port,

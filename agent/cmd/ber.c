@@ -25,8 +25,8 @@ struct tested_port {
 };
 
 struct test {
-	struct judging judging;
 	const struct options *options;
+	struct ber_policy policy;
 	/* No end was given, so it stops once it can decide. */
 	bool stops_itself;
 	guint patrol;
@@ -74,7 +74,7 @@ static bool all_settled(const struct pipeline *pipeline)
 		if (port->is_gone || is_silent(pipeline, port))
 			continue;
 		if ((has_counters && reads < 2) ||
-		    !ber_meter_is_settled(&tested->meter, &test->judging.policy))
+		    !ber_meter_is_settled(&tested->meter, &test->policy))
 			return false;
 	}
 	return true;
@@ -94,7 +94,7 @@ static void take_port(struct pipeline *pipeline, struct tracked_port *port)
 	struct test *test = pipeline->consumer->context;
 	struct tested_port *tested = port->state;
 
-	test->judging.policy.is_sequential = !pipeline->has_set_end;
+	test->policy.is_sequential = !pipeline->has_set_end;
 	tested->has_gone_down |= tested->meter.has_been_up && port->port.state == PORT_DOWN;
 	ber_meter_port(&tested->meter, &port->port);
 	far_end_ask(&tested->far_end, test->options, &port->port);
@@ -226,7 +226,7 @@ static int finish(struct pipeline *pipeline)
 	for_each_port(pipeline, port) {
 		struct tested_port *tested = port->state;
 
-		ber_meter_report(&tested->meter, &test->judging.policy, &tested->report);
+		ber_meter_report(&tested->meter, &test->policy, &tested->report);
 	}
 	show_tables(pipeline);
 	for_each_port(pipeline, port) {
@@ -237,21 +237,19 @@ static int finish(struct pipeline *pipeline)
 		if (tested->meter.has_been_up || test->options->operands)
 			verdicts |= VERDICT_BIT(verdict);
 	}
-	return judging_status(&test->judging, verdicts);
+	return judging_status(test->options, verdicts);
 }
 
 int cmd_ber(char **arguments)
 {
 	auto_options options = { .interval_ns = INTERVAL_NS };
-	auto_judging_options given = {};
 	const struct usage usage = {
 		.name = "ber",
 		.operands = "[PORT...]",
 		.summary = "Measures the bit error ratio until it can tell whether each link is\n"
 			   "clean, for 2 min at most. Nothing is cleared.\n"
 			   "Exit status: 0 pass, 1 warn, 2 fail, 3 undecided.",
-		.sets = OPTIONS_MEASURE,
-		.entries = judging_entries(&given),
+		.sets = OPTIONS_MEASURE | OPTIONS_LIMITS | OPTIONS_FAIL_ON,
 	};
 	struct test test = { .options = &options };
 	const struct consumer consumer = { .port = take_port,
@@ -264,9 +262,9 @@ int cmd_ber(char **arguments)
 	g_autoptr(GError) error = NULL;
 	struct live_request request;
 
-	if (!options_parse(&options, &usage, arguments, &error) ||
-	    !judging_parse(&test.judging, &given, &error))
+	if (!options_parse(&options, &usage, arguments, &error))
 		return run_fail(error);
+	test.policy = options.policy;
 	/* A recording is judged to its end. */
 	test.stops_itself =
 		!options.duration_ns && !options.count && !options.command && !options.from;

@@ -19,11 +19,9 @@
 
 struct check {
 	struct options options;
-	struct judging_options given;
 	char *window, *ports, *rate, *state, *history;
 	gboolean has_summary;
 
-	struct judging judging;
 	struct expectations expected;
 	uint64_t window_ns;
 
@@ -237,7 +235,7 @@ static void judge_port(struct check *check, const struct account *account)
 		check->options.operands ||
 		names_include((const char *const *)check->expected.names, &account->port);
 	statement_draw(&statement, account, check->now_ns, check->window_ns,
-		       &check->judging.policy);
+		       &check->options.policy);
 	sheet_add_port(&check->sheet, account, &statement);
 	check->account = account;
 	health_judge(account, &statement, &expected, &(struct finding_sink){ take_finding, check });
@@ -277,7 +275,7 @@ static void show_statements(struct check *check)
 		if (!books_cover(&check->books, account))
 			continue;
 		statement_draw(&statement, account, check->now_ns, check->window_ns,
-			       &check->judging.policy);
+			       &check->options.policy);
 		output_statement(&check->output, account, &statement);
 	}
 }
@@ -304,13 +302,11 @@ static enum status report(struct check *check)
 	if (check->has_summary || options->format == OUTPUT_JSON)
 		show_statements(check);
 	output_close(&check->output, &check->error);
-	return judging_status(&check->judging,
-			      VERDICT_BIT(verdicts[sheet_severity(&check->sheet)]));
+	return judging_status(options, VERDICT_BIT(verdicts[sheet_severity(&check->sheet)]));
 }
 
 static bool parse(struct check *check, char **arguments)
 {
-	const GOptionEntry *judging = judging_entries(&check->given);
 	const GOptionEntry entries[] = {
 		{ "expect-ports", 0, 0, G_OPTION_ARG_STRING, &check->ports,
 		  "How many ports must be active, or a list of which", "N|LIST" },
@@ -324,9 +320,6 @@ static bool parse(struct check *check, char **arguments)
 		  "The daemon's history, if not " DAEMON_HISTORY, "FILE" },
 		{ "summary", 0, 0, G_OPTION_ARG_NONE, &check->has_summary,
 		  "Add a table of what each port went through", NULL },
-		judging[0],
-		judging[1],
-		judging[2],
 		{},
 	};
 	const struct usage usage = {
@@ -335,13 +328,12 @@ static bool parse(struct check *check, char **arguments)
 		.summary = "Says in one line whether this host's ports are healthy, and have been\n"
 			   "for the last 10 min. A port that is named must be active.\n"
 			   "Exit status: 0 fine, 1 warning, 2 failure, 3 could not look.",
-		.sets = OPTIONS_PORTS,
+		.sets = OPTIONS_PORTS | OPTIONS_LIMITS | OPTIONS_FAIL_ON,
 		.entries = entries,
 	};
 	GError **error = &check->error;
 
 	return options_parse(&check->options, &usage, arguments, error) &&
-	       judging_parse(&check->judging, &check->given, error) &&
 	       expectations_parse(&check->expected, check->ports, check->rate, error) &&
 	       options_check_recordings(&check->options, error) &&
 	       (!check->window || options_time("--window", check->window, NS_PER_MS, LEDGER_SPAN_NS,
@@ -360,7 +352,6 @@ static void check_clear(struct check *check)
 	g_clear_error(&check->save_error);
 	sheet_clear(&check->sheet);
 	books_clear(&check->books);
-	judging_clear(&check->given);
 	options_clear(&check->options);
 }
 

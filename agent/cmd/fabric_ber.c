@@ -8,6 +8,7 @@
 #include "model/panel.h"
 #include "output/ber.h"
 #include "output/fabric.h"
+#include "run/job.h"
 #include "run/judging.h"
 #include "run/survey.h"
 
@@ -23,7 +24,6 @@ struct extra {
 };
 
 struct test {
-	struct judging judging;
 	struct extra extras[2];
 };
 
@@ -91,12 +91,12 @@ static enum status report(struct survey *survey, struct test *test)
 {
 	const unsigned int totals =
 		survey->from && !survey->since ? fabric_ber_start_at_clear(survey->fabric) : 0;
-	g_autoptr(GPtrArray) results = fabric_ber_measure(survey->ports, &test->judging.policy);
+	g_autoptr(GPtrArray) results = fabric_ber_measure(survey->ports, &survey->options.policy);
 	unsigned int counts[VERDICT_FAIL + 1] = {}, verdicts = 0, reported = 0;
 	enum status status;
 
 	show_tables(survey, results,
-		    survey->is_full || survey->is_scoped || test->judging.policy.lists_all ||
+		    survey->is_full || survey->is_scoped || survey->options.policy.lists_all ||
 			    survey->options.format == OUTPUT_JSON);
 	for_each_item(struct port_ber, ber, results) {
 		g_autofree char *sentence = ber_result_sentence(port_ber_result(ber));
@@ -107,7 +107,6 @@ static enum status report(struct survey *survey, struct test *test)
 		verdicts |= VERDICT_BIT(port_ber_result(ber)->verdict);
 	}
 	cabling_gaps(survey->fabric, survey->remarks);
-	survey->forgives_warnings = test->judging.forgives_warnings;
 	status = survey_finish(survey);
 	output_line(&survey->output, "Of %u ports, %u fail, %u warn, %u pass and %u are undecided",
 		    results->len, counts[VERDICT_FAIL], counts[VERDICT_WARN], counts[VERDICT_PASS],
@@ -126,7 +125,7 @@ static enum status report(struct survey *survey, struct test *test)
 		if (extra->path)
 			extra->write(extra->output.file, survey->fabric, results);
 	}
-	return status ?: judging_status(&test->judging, verdicts);
+	return status ?: judging_status(&survey->options, verdicts);
 }
 
 static bool open_extras(struct survey *survey, struct test *test)
@@ -136,7 +135,7 @@ static bool open_extras(struct survey *survey, struct test *test)
 			continue;
 		if (!survey_may_write(survey, extra->path))
 			return false;
-		extra->output.file = survey_create(survey, extra->path);
+		extra->output.file = job_fopen(extra->path, &survey->error);
 		if (!extra->output.file)
 			return false;
 	}
@@ -155,21 +154,16 @@ static bool check_window(struct survey *survey)
 
 int cmd_fabric_ber(char **arguments)
 {
-	auto_judging_options given = {};
 	struct test test = { .extras = { { ibdiagnet_write_log }, { ibdiagnet_write_section } } };
-	const GOptionEntry *judging = judging_entries(&given);
 	const struct usage usage = {
 		.name = "fabric ber",
 		.operands = "[NODE[/PORT]...]",
 		.summary =
 			"Measures every port's bit error ratio for 2 min, or --since a snapshot.\n"
 			"Nothing is cleared. Exit status: 0 pass, 1 warn, 2 fail, 3 undecided.",
-		.sets = OPTIONS_DURATION,
+		.sets = OPTIONS_DURATION | OPTIONS_LIMITS | OPTIONS_FAIL_ON,
 		.entries =
 			(const GOptionEntry[]){
-				judging[0],
-				judging[1],
-				judging[2],
 				{ "log", 0, 0, G_OPTION_ARG_FILENAME, &test.extras[0].path,
 				  "Also write the lines of ibdiagnet2.log", "FILE" },
 				{ "db-csv", 0, 0, G_OPTION_ARG_FILENAME, &test.extras[1].path,
@@ -181,8 +175,7 @@ int cmd_fabric_ber(char **arguments)
 	enum status status = STATUS_UNKNOWN;
 
 	if (survey_parse(&survey, usage, SURVEY_SCOPE | SURVEY_SINCE, arguments) &&
-	    judging_parse(&test.judging, &given, &survey.error) && survey_open(&survey) &&
-	    check_window(&survey) && survey_needs(&survey, READING_LAST) &&
+	    survey_open(&survey) && check_window(&survey) && survey_needs(&survey, READING_LAST) &&
 	    open_extras(&survey, &test) && survey_begin_output(&survey) &&
 	    survey_read(&survey, COUNTERS, true))
 		status = report(&survey, &test);

@@ -144,7 +144,7 @@ int cmd_fabric_errors(char **arguments)
 			"Lists the cables with errors, worst first: in total, over -d, or --since a\n"
 			"snapshot. Nothing is cleared.\n"
 			"Exit status: 0 fine, 1 warning, 2 failure, 3 could not look.",
-		.sets = OPTIONS_DURATION,
+		.sets = OPTIONS_DURATION | OPTIONS_FAIL_ON,
 		.entries =
 			(const GOptionEntry[]){
 				{ "threshold", 't', 0, G_OPTION_ARG_STRING_ARRAY, &lists,
@@ -157,8 +157,7 @@ int cmd_fabric_errors(char **arguments)
 	struct thresholds thresholds;
 	auto_survey survey = { .parts = PART_COUNTERS };
 
-	if (!survey_parse(&survey, usage, SURVEY_SCOPE | SURVEY_SINCE | SURVEY_FAIL_ON,
-			  arguments) ||
+	if (!survey_parse(&survey, usage, SURVEY_SCOPE | SURVEY_SINCE, arguments) ||
 	    !take_thresholds(&thresholds, path, lists, &survey.error) || !survey_open(&survey) ||
 	    !survey_needs(&survey, READING_LAST) || !survey_begin_output(&survey) ||
 	    !survey_read(&survey, survey.is_full ? COUNTERS_ALL : COUNTERS_WATCHED, false))

@@ -11,6 +11,7 @@ static const struct usage usage = {
 	.operands = "[NODE[/PORT]...]",
 	.summary = "Lists each cable, and flags those that are slow, inactive or silent.\n"
 		   "Exit status: 0 fine, 1 warning, 2 failure, 3 could not look.",
+	.sets = OPTIONS_FAIL_ON,
 };
 
 /* A cable is shown from the end that the user named. */
@@ -61,8 +62,7 @@ int cmd_fabric_links(char **arguments)
 {
 	auto_survey survey = {};
 
-	if (!survey_parse(&survey, usage, SURVEY_SCOPE | SURVEY_SINCE | SURVEY_FAIL_ON,
-			  arguments) ||
+	if (!survey_parse(&survey, usage, SURVEY_SCOPE | SURVEY_SINCE, arguments) ||
 	    !survey_open(&survey) || !survey_read_labels(&survey, true) ||
 	    !survey_begin_output(&survey))
 		return survey_fail(&survey);

@@ -4,13 +4,11 @@
 
 #include "cmd/commands.h"
 #include "model/error.h"
-#include "run/judging.h"
 #include "run/report.h"
 
 static const struct form {
 	const char *extension;
-	int (*run)(const struct options *options, const struct live_request *request,
-		   const struct ber_policy *policy);
+	int (*run)(const struct options *options, const struct live_request *request);
 } forms[] = { { ".html", run_page }, { ".htm", run_page }, { ".json", run_trace } };
 
 static const struct form *form_of(const char *path, GError **error)
@@ -44,14 +42,10 @@ static bool take_recording(struct options *options, GError **error)
 int cmd_report(char **arguments)
 {
 	auto_options options = {};
-	auto_judging_options given = {};
-	const GOptionEntry *limits = judging_entries(&given);
 	const GOptionEntry entries[] = {
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output_path,
 		  "A page (.html) or a Perfetto trace (.json)", "OUT" },
 		{ "from", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options.from },
-		limits[0],
-		limits[1],
 		{},
 	};
 	const struct usage usage = {
@@ -59,16 +53,15 @@ int cmd_report(char **arguments)
 		.operands = "FILE -o OUT [PORT...]",
 		.summary = "Turns a recording into a web page or a Perfetto trace.",
 		.sets = OPTIONS_INTERVAL | OPTIONS_DURATION | OPTIONS_COUNTERS |
-			OPTIONS_CONGESTION | OPTIONS_OWN_OUTPUT,
+			OPTIONS_CONGESTION | OPTIONS_LIMITS | OPTIONS_OWN_OUTPUT,
 		.entries = entries,
 	};
 	g_autoptr(GError) error = NULL;
 	struct live_request request;
-	struct judging judging = {};
 	const struct form *form;
 
 	if (!options_parse(&options, &usage, arguments, &error) ||
-	    !judging_parse(&judging, &given, &error) || !take_recording(&options, &error))
+	    !take_recording(&options, &error))
 		return run_fail(error);
 	form = form_of(options.output_path, &error);
 	if (!form)
@@ -76,5 +69,5 @@ int cmd_report(char **arguments)
 	request = options_request_all(&options);
 	/* It holds the recording's addresses. */
 	umask(0077);
-	return form->run(&options, &request, &judging.policy);
+	return form->run(&options, &request);
 }

@@ -123,6 +123,7 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 
 	if (record->type == RECORD_HEADER) {
 		diagnosis_init(&rtt->diagnosis, &pipeline->findings);
+		rtt->diagnosis.carriers.wait_bytes = rtt->options->congestion.wait_bytes;
 		pipeline->output.time_digits = rtt->trace_ns == UINT64_MAX ? 3 : 6;
 	}
 	if (record->type == RECORD_FLOW)
@@ -240,7 +241,7 @@ int cmd_rtt(char **arguments)
 		.summary =
 			"Times each IPoIB send to its completion and to its TCP ACK, until Ctrl-C,\n"
 			"and says why sends were slow. With --interval it prints as it goes.",
-		.sets = OPTIONS_MEASURE,
+		.sets = OPTIONS_MEASURE | OPTIONS_WAIT_BYTES,
 		.entries = entries,
 	};
 	auto_options options = {};

@@ -4,7 +4,6 @@
 
 #include "cmd/commands.h"
 #include "output/screen.h"
-#include "run/judging.h"
 #include "run/run.h"
 #include "run/suite.h"
 
@@ -23,7 +22,6 @@ struct watched_port {
 /* The suite comes first, so that a port of it leads back here. */
 struct top {
 	struct suite suite;
-	struct judging judging;
 	gboolean is_ascii, has_no_sends;
 	guint timer, keyboard;
 	uint64_t flows_since_ns;
@@ -254,7 +252,7 @@ static int watch(struct top *top, const struct options *options)
 
 	if (top->has_no_sends)
 		request.timing_ns = 0;
-	top->suite = (struct suite){ &options->congestion, &top->judging.policy, BOARD_MOMENT_NS,
+	top->suite = (struct suite){ &options->congestion, &options->policy, BOARD_MOMENT_NS,
 				     take_moment, take_rise };
 	top->board.ports = g_array_new(false, true, sizeof(struct board_port));
 	top->board.is_recording = options->from;
@@ -268,13 +266,9 @@ static int watch(struct top *top, const struct options *options)
 int cmd_top(char **arguments)
 {
 	g_autofree struct top *top = g_new0(struct top, 1);
-	auto_judging_options given = {};
-	const GOptionEntry *limits = judging_entries(&given);
 	const GOptionEntry entries[] = {
 		{ "ascii", 0, 0, G_OPTION_ARG_NONE, &top->is_ascii, "Draw without Unicode blocks" },
 		{ "no-sends", 0, 0, G_OPTION_ARG_NONE, &top->has_no_sends, "Do not time sends" },
-		limits[0],
-		limits[1],
 		{},
 	};
 	const struct usage usage = {
@@ -283,14 +277,13 @@ int cmd_top(char **arguments)
 		.summary = "Shows every port's load, stalls and errors, the slowest flows and the\n"
 			   "findings, live. It samples every 10 ms. ? lists the keys.",
 		.sets = OPTIONS_PORTS | OPTIONS_INTERVAL | OPTIONS_DURATION | OPTIONS_COUNTERS |
-			OPTIONS_CONGESTION | OPTIONS_OWN_OUTPUT,
+			OPTIONS_CONGESTION | OPTIONS_LIMITS | OPTIONS_OWN_OUTPUT,
 		.entries = entries,
 	};
 	auto_options options = { .interval_ns = DEFAULT_INTERVAL_NS };
 	g_autoptr(GError) error = NULL;
 
-	if (!options_parse(&options, &usage, arguments, &error) ||
-	    !judging_parse(&top->judging, &given, &error) || !canvas_check(&error))
+	if (!options_parse(&options, &usage, arguments, &error) || !canvas_check(&error))
 		return run_fail(error);
 	return watch(top, &options);
 }

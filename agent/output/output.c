@@ -13,17 +13,12 @@
 
 #define BUFFER_SIZE (1 << 16)
 
-/* With no @path, results go to standard output. */
-bool output_open(struct output *output, const char *path, enum output_format format, GError **error)
+void output_open(struct output *output, FILE *file, enum output_format format)
 {
 	static char buffer[BUFFER_SIZE];
 
-	*output = (struct output){ .format = format, .time_digits = 3 };
-	output->file = path && strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;
-	if (!output->file)
-		return error_set(error, "cannot write %s: %s", path, g_strerror(errno));
-	setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
-	return true;
+	*output = (struct output){ .file = file, .format = format, .time_digits = 3 };
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
 }
 
 static bool write_failed(GError **error)

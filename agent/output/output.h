@@ -28,8 +28,7 @@ struct output {
 	size_t stream_widths[OUTPUT_COLUMNS_MAX];
 };
 
-bool output_open(struct output *output, const char *path, enum output_format format,
-		 GError **error);
+void output_open(struct output *output, FILE *file, enum output_format format);
 bool output_flush(struct output *output, GError **error);
 bool output_close(struct output *output, GError **error);
 

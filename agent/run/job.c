@@ -151,22 +151,36 @@ bool job_create_file(job_creator *create, void *context, GError **error)
 }
 
 struct opening {
-	struct output *output;
 	const char *path;
-	enum output_format format;
+	FILE *file;
 };
 
-static bool open_output(void *context, GError **error)
+static bool open_file(void *context, GError **error)
 {
-	const struct opening *opening = context;
+	struct opening *opening = context;
 
-	return output_open(opening->output, opening->path, opening->format, error);
+	opening->file = fopen(opening->path, "we");
+	return opening->file ||
+	       error_set(error, "cannot write %s: %s", opening->path, g_strerror(errno));
 }
 
+FILE *job_fopen(const char *path, GError **error)
+{
+	struct opening opening = { path };
+
+	job_create_file(open_file, &opening, error);
+	return opening.file;
+}
+
+/* With no @path, results go to standard output. */
 bool job_open_output(struct output *output, const char *path, enum output_format format,
 		     GError **error)
 {
-	return job_create_file(open_output, &(struct opening){ output, path, format }, error);
+	FILE *file = path && strcmp(path, "-") != 0 ? job_fopen(path, error) : stdout;
+
+	if (file)
+		output_open(output, file, format);
+	return file;
 }
 
 /* Waits for the command, until a further interrupt. Returns its status, or 0. */

@@ -29,6 +29,7 @@ typedef bool job_creator(void *context, GError **error);
 
 /* Under sudo a file is made as the user who called it, or as root where that user cannot. */
 bool job_create_file(job_creator *create, void *context, GError **error);
+FILE *job_fopen(const char *path, GError **error);
 bool job_open_output(struct output *output, const char *path, enum output_format format,
 		     GError **error);
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The arguments that commands share. */
 
-#include <inttypes.h>
-#include <sys/stat.h>
-
 #include "model/error.h"
 #include "model/units.h"
 #include "run/options.h"
@@ -12,54 +9,19 @@
 #define BURST_MAX 95
 #define WAIT_BYTES_MAX 4096
 #define DURATION_MAX_NS (NS_PER_MIN * 60 * 24 * 366)
-/* Soon enough for a person, and rare enough that delivery costs little. */
-#define LATENCY_NS (100 * NS_PER_MS)
-#define BATCHED_BELOW_NS (10 * NS_PER_MS)
-#define PHY_INTERVAL_NS (100 * NS_PER_MS)
-/* Often enough that a recorder that is killed loses less than a second of sends. */
-#define TIMING_NS (250 * NS_PER_MS)
 
 struct parser {
 	struct options *options;
 	const struct usage *usage;
 	gboolean is_json, is_csv;
+	char **thresholds;
+	char *reciprocal;
 };
 
-bool options_time(const char *option, const char *text, uint64_t min_ns, uint64_t max_ns,
-		  uint64_t *ns, GError **error)
+static void parser_clear(struct parser *parser)
 {
-	if (!units_parse_ns(text, ns))
-		return error_set(error,
-				 "%s takes a time such as 50us, 10ms, 1.5s, 5m or 1h, not '%s'",
-				 option, text);
-	if (*ns < min_ns || *ns > max_ns)
-		return error_set(error, "%s must be from %s to %s, not '%s'", option,
-				 units_ns((double)min_ns).s, units_ns((double)max_ns).s, text);
-	return true;
-}
-
-bool options_number(const char *option, const char *text, uint64_t min, uint64_t max,
-		    uint64_t *number, GError **error)
-{
-	if (g_ascii_string_to_unsigned(text, 10, min, max, number, NULL))
-		return true;
-	if (max >= INT64_MAX)
-		return error_set(error, "%s takes a whole number from %" PRIu64 " up, not '%s'",
-				 option, min, text);
-	return error_set(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-			 option, min, max, text);
-}
-
-bool options_choice(const char *option, const char *text, const char *const *choices, int *choice,
-		    GError **error)
-{
-	g_autofree char *list = g_strjoinv(", ", (char **)choices);
-
-	for (*choice = 0; choices[*choice]; (*choice)++) {
-		if (!g_ascii_strcasecmp(text, choices[*choice]))
-			return true;
-	}
-	return error_set(error, "%s takes one of %s, not '%s'", option, list, text);
+	g_strfreev(parser->thresholds);
+	g_free(parser->reciprocal);
 }
 
 static gboolean parse_interval(const char *option, const char *text, void *data, GError **error)
@@ -132,6 +94,31 @@ static gboolean parse_wait_bytes(const char *option, const char *text, void *dat
 	return true;
 }
 
+static gboolean parse_fail_on(const char *option, const char *text, void *data, GError **error)
+{
+	const struct parser *parser = data;
+	int choice;
+
+	if (!options_choice(option, text, (const char *[]){ "warn", "fail", NULL }, &choice, error))
+		return false;
+	parser->options->forgives_warnings = choice;
+	return true;
+}
+
+/* A threshold overrides the reciprocal, whichever is typed first. */
+static bool take_limits(const struct parser *parser, GError **error)
+{
+	struct ber_policy *policy = &parser->options->policy;
+
+	if (parser->reciprocal && !ber_policy_set_reciprocal(policy, parser->reciprocal, error))
+		return false;
+	for (char **text = parser->thresholds; text && *text; text++) {
+		if (!ber_policy_set_threshold(policy, *text, error))
+			return false;
+	}
+	return true;
+}
+
 /* The command's own, and the shared ones that it takes. */
 static GArray *list_entries(struct parser *parser)
 {
@@ -142,10 +129,19 @@ static GArray *list_entries(struct parser *parser)
 		GOptionEntry entry;
 		enum option_set unless;
 	} all[] = {
-		{ OPTIONS_CONGESTION,
+		{ OPTIONS_THRESHOLD,
+		  { "threshold", 't', 0, G_OPTION_ARG_STRING_ARRAY, &parser->thresholds,
+		    "The BER limit, such as 1e-12: [FEC:][KIND=][WARN,]FAIL", "LIMIT" } },
+		{ OPTIONS_RECIPROCAL,
+		  { "ber_thresh", 0, 0, G_OPTION_ARG_STRING, &parser->reciprocal,
+		    "The limit's reciprocal, as ibdiagnet takes it", "BITS" } },
+		{ OPTIONS_FAIL_ON,
+		  { "fail-on", 0, 0, G_OPTION_ARG_CALLBACK, parse_fail_on,
+		    "With fail, a warning gives the exit status 0", "warn|fail" } },
+		{ OPTIONS_BURST,
 		  { "burst", 0, 0, G_OPTION_ARG_CALLBACK, parse_burst,
 		    "The utilisation at which a burst begins (50)", "PERCENT" } },
-		{ OPTIONS_CONGESTION,
+		{ OPTIONS_WAIT_BYTES,
 		  { "wait-bytes", 0, 0, G_OPTION_ARG_CALLBACK, parse_wait_bytes,
 		    "What the port could send in one tick of PortXmitWait", "N" } },
 		{ OPTIONS_INTERVAL,
@@ -256,7 +252,7 @@ static bool take_command(const struct parser *parser, char **arguments, GError *
 bool options_parse(struct options *options, const struct usage *usage, char **arguments,
 		   GError **error)
 {
-	struct parser parser = { .options = options, .usage = usage };
+	__attribute__((cleanup(parser_clear))) struct parser parser = { options, usage };
 	g_autofree char *synopsis = g_strconcat(
 		usage->operands, usage->sets & OPTIONS_COMMAND ? " [-- COMMAND...]" : "", NULL);
 	g_autofree char *program = g_strconcat("ibscope ", usage->name, NULL);
@@ -283,7 +279,7 @@ bool options_parse(struct options *options, const struct usage *usage, char **ar
 	options->format = parser.is_json ? OUTPUT_JSON : parser.is_csv ? OUTPUT_CSV : OUTPUT_TEXT;
 	if (left[1])
 		options->operands = g_strdupv(left + 1);
-	return true;
+	return take_limits(&parser, error);
 }
 
 void options_clear(struct options *options)
@@ -296,71 +292,4 @@ void options_clear(struct options *options)
 	g_free(options->output_path);
 	g_free(options->from);
 	g_free(options->record_path);
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	if (!a || !b || !strcmp(a, "-"))
-		return false;
-	return !strcmp(a, b) || (!stat(a, &first) && !stat(b, &second) &&
-				 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
-}
-
-static bool can_run(const char *program)
-{
-	g_autofree char *path = g_find_program_in_path(program);
-
-	return path;
-}
-
-/* Refuses what cannot go together with a recording, or would destroy one. */
-bool options_check_recordings(const struct options *options, GError **error)
-{
-	if (options->from && options->sysfs)
-		return error_set(error, "choose one of --from and --sysfs");
-	if (options->from && options->command)
-		return error_set(error, "a command cannot be measured with --from");
-	if (is_same_file(options->from, options->output_path) ||
-	    is_same_file(options->from, options->record_path))
-		return error_set(error, "%s is being read, so it cannot be written too",
-				 options->from);
-	if (is_same_file(options->record_path, options->output_path))
-		return error_set(error, "--record and --output need a file each");
-	if (options->command && !g_strcmp0(options->record_path, "-"))
-		return error_set(error, "the command's output would mix with the recording; "
-					"name a file");
-	if (options->command && options->record_path && !can_run(*options->command))
-		return error_set(error, "there is no command '%s' to run", *options->command);
-	return true;
-}
-
-/* What the common arguments ask of this host's ports. */
-struct live_request options_request(const struct options *options)
-{
-	return (struct live_request){
-		.sysfs = options->sysfs,
-		.ports = (const char *const *)options->operands,
-		.excluded = (const char *const *)options->excluded,
-		.counters = (const char *const *)options->counters,
-		.schedule = { options->interval_ns,
-			      options->interval_ns < BATCHED_BELOW_NS ? LATENCY_NS : 0,
-			      options->count, options->budget },
-		.trace_ns = UINT64_MAX,
-	};
-}
-
-/* The same for a command that serves every analysis: counters, PHY readings and sends. */
-struct live_request options_request_all(const struct options *options)
-{
-	static const char *const live[] = { "record", NULL };
-	static const char *const recorded[] = { "all", "ethtool", NULL };
-	struct live_request request = options_request(options);
-
-	if (!request.counters)
-		request.counters = options->from ? recorded : live;
-	request.phy_interval_ns = PHY_INTERVAL_NS;
-	request.timing_ns = TIMING_NS;
-	return request;
 }

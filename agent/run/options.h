@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "analysis/congestion.h"
+#include "model/ber.h"
 #include "output/output.h"
 #include "source/live.h"
 
@@ -22,7 +23,13 @@ enum option_set {
 	OPTIONS_CSV = 1 << 6,
 	/* It prints no results, so it takes no --json, and no --output but its own. */
 	OPTIONS_OWN_OUTPUT = 1 << 7,
-	OPTIONS_CONGESTION = 1 << 8,
+	OPTIONS_BURST = 1 << 8,
+	OPTIONS_WAIT_BYTES = 1 << 9,
+	OPTIONS_THRESHOLD = 1 << 10,
+	OPTIONS_RECIPROCAL = 1 << 11,
+	OPTIONS_FAIL_ON = 1 << 12,
+	OPTIONS_CONGESTION = OPTIONS_BURST | OPTIONS_WAIT_BYTES,
+	OPTIONS_LIMITS = OPTIONS_THRESHOLD | OPTIONS_RECIPROCAL,
 	OPTIONS_MEASURE = OPTIONS_PORTS | OPTIONS_INTERVAL | OPTIONS_DURATION | OPTIONS_COUNT |
 			  OPTIONS_COMMAND,
 };
@@ -56,6 +63,8 @@ struct options {
 	uint64_t count;
 	uint32_t budget;
 	struct congestion_settings congestion;
+	struct ber_policy policy;
+	bool forgives_warnings;
 	/* The user gave these. A recording takes the place of their defaults. */
 	bool has_interval, has_duration;
 };
@@ -65,12 +74,15 @@ bool options_parse(struct options *options, const struct usage *usage, char **ar
 void options_clear(struct options *options);
 #define auto_options __attribute__((cleanup(options_clear))) struct options
 
+/* In values.c. */
 bool options_time(const char *option, const char *text, uint64_t min_ns, uint64_t max_ns,
 		  uint64_t *ns, GError **error);
 bool options_number(const char *option, const char *text, uint64_t min, uint64_t max,
 		    uint64_t *number, GError **error);
 bool options_choice(const char *option, const char *text, const char *const *choices, int *choice,
 		    GError **error);
+
+/* In request.c. */
 bool options_check_recordings(const struct options *options, GError **error);
 struct live_request options_request(const struct options *options);
 struct live_request options_request_all(const struct options *options);

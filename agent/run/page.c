@@ -197,8 +197,7 @@ static int finish(struct pipeline *pipeline)
 	return STATUS_OK;
 }
 
-int run_page(const struct options *options, const struct live_request *request,
-	     const struct ber_policy *policy)
+int run_page(const struct options *options, const struct live_request *request)
 {
 	g_autofree struct page *page = g_new0(struct page, 1);
 	const struct consumer consumer = { .port = suite_take_port,
@@ -214,7 +213,7 @@ int run_page(const struct options *options, const struct live_request *request,
 	size_t size;
 	int status;
 
-	page->suite = (struct suite){ &options->congestion, policy, .moment = take_moment,
+	page->suite = (struct suite){ &options->congestion, &options->policy, .moment = take_moment,
 				      .episode = take_episode, .rise = take_rise };
 	page->lines = (struct output){ open_memstream(&page->text, &size), OUTPUT_JSON };
 	status = run_measure(options, request, &consumer);

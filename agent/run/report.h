@@ -2,13 +2,10 @@
 #ifndef IBSCOPE_RUN_REPORT_H
 #define IBSCOPE_RUN_REPORT_H
 
-#include "model/ber.h"
 #include "run/run.h"
 
 /* Each turns a run into a file, and returns the exit status. */
-int run_page(const struct options *options, const struct live_request *request,
-	     const struct ber_policy *policy);
-int run_trace(const struct options *options, const struct live_request *request,
-	      const struct ber_policy *policy);
+int run_page(const struct options *options, const struct live_request *request);
+int run_trace(const struct options *options, const struct live_request *request);
 
 #endif /* IBSCOPE_RUN_REPORT_H */

@@ -50,7 +50,7 @@ static void put_ports(struct exposition *page, const struct daemon *daemon)
 
 	for_each_item(struct account, account, daemon->books.ledger.accounts) {
 		statement_draw(&statements[count], account, clock_now_ns(), settings->window_ns,
-			       &settings->judging.policy);
+			       &settings->options.policy);
 		if (!books_cover(&daemon->books, account) ||
 		    !is_shown(daemon, account, &statements[count]))
 			continue;

@@ -29,14 +29,12 @@ enum text {
 
 struct given {
 	char *texts[TEXT_COUNT];
-	struct judging_options judging;
 };
 
 static void given_clear(struct given *given)
 {
 	for (size_t i = 0; i < TEXT_COUNT; i++)
 		g_free(given->texts[i]);
-	judging_clear(&given->judging);
 }
 
 static bool is_off(const char *text)
@@ -139,7 +137,6 @@ static bool parse_options(struct settings *settings, struct given *given, char *
 {
 	const GOptionArg text = G_OPTION_ARG_FILENAME;
 	char **texts = given->texts;
-	const GOptionEntry *judging = judging_entries(&given->judging);
 	const GOptionEntry entries[] = {
 		{ "config", 0, 0, text, &texts[CONFIG], "In place of " CONFIG_PATH, "FILE" },
 		{ "listen", 0, 0, text, &settings->listen,
@@ -155,7 +152,6 @@ static bool parse_options(struct settings *settings, struct given *given, char *
 		{ "sends", 0, 0, G_OPTION_ARG_NONE, &settings->times_sends, "Time IPoIB sends" },
 		{ "window", 0, 0, text, &texts[WINDOW], "Judge BER and errors over this long (10m)",
 		  "TIME" },
-		judging[0],
 		{ "history", 0, 0, text, &settings->history,
 		  "For `ibscope check` (" DAEMON_HISTORY "), or off", "FILE" },
 		{ "recordings", 0, 0, text, &settings->recordings,
@@ -188,7 +184,8 @@ static bool parse_options(struct settings *settings, struct given *given, char *
 		.summary = "Samples every 100 ms, and every 1 ms for a second each minute. Serves\n"
 			   "Prometheus, keeps the history for `ibscope check`, and saves the last\n"
 			   "minute as a recording when something goes wrong, or on SIGUSR1.",
-		.sets = OPTIONS_INTERVAL | OPTIONS_COUNTERS | OPTIONS_OWN_OUTPUT,
+		.sets = OPTIONS_INTERVAL | OPTIONS_COUNTERS | OPTIONS_THRESHOLD |
+			OPTIONS_OWN_OUTPUT,
 		.entries = entries,
 	};
 
@@ -208,8 +205,7 @@ static bool parse(struct settings *settings, char **arguments, char **config, GE
 		*config = g_steal_pointer(&given.texts[CONFIG]);
 	take_paths(settings);
 	return take_times(settings, given.texts, error) &&
-	       take_numbers(settings, given.texts, error) &&
-	       judging_parse(&settings->judging, &given.judging, error);
+	       take_numbers(settings, given.texts, error);
 }
 
 /* The options have been found sound, so whatever is wrong now is the file's fault. */

@@ -2,12 +2,11 @@
 #ifndef IBSCOPE_RUN_SETTINGS_H
 #define IBSCOPE_RUN_SETTINGS_H
 
-#include "run/judging.h"
+#include "run/options.h"
 
 /* The daemon's, from its config file and its options. NULL and 0 stand for `off`. */
 struct settings {
 	struct options options;
-	struct judging judging;
 	uint64_t fast_interval_ns, fast_every_ns, window_ns, fabric_ns;
 	gboolean times_sends;
 	char *listen, *textfile, *history, *fabric_port;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What all `fabric` commands do: get a fabric, pick a part of it, and report. */
 
-#include <errno.h>
-
 #include "format/lines.h"
 #include "format/saved.h"
 #include "model/error.h"
@@ -30,9 +28,6 @@ static GArray *gather_entries(struct survey *survey, const GOptionEntry *own, en
 		{ SURVEY_SINCE,
 		  { "since", 0, 0, G_OPTION_ARG_FILENAME, &survey->since,
 		    "Compare with such a file", "FILE" } },
-		{ SURVEY_FAIL_ON,
-		  { "fail-on", 0, 0, G_OPTION_ARG_STRING, &survey->fail_on,
-		    "With fail, a warning gives the exit status 0", "warn|fail" } },
 	};
 	GArray *entries = g_array_new(true, true, sizeof(GOptionEntry));
 
@@ -64,15 +59,10 @@ bool survey_parse(struct survey *survey, struct usage usage, enum survey_set set
 {
 	g_autoptr(GArray) entries = gather_entries(survey, usage.entries, sets);
 	const struct options *options = &survey->options;
-	int choice = 0;
 
 	usage.entries = (const GOptionEntry *)entries->data;
-	if (!options_parse(&survey->options, &usage, arguments, &survey->error) ||
-	    (survey->fail_on &&
-	     !options_choice("--fail-on", survey->fail_on, (const char *[]){ "warn", "fail", NULL },
-			     &choice, &survey->error)))
+	if (!options_parse(&survey->options, &usage, arguments, &survey->error))
 		return false;
-	survey->forgives_warnings = choice;
 	survey->is_scoped = sets & SURVEY_SCOPE && options->operands;
 	if (options->operands && !*usage.operands)
 		return error_set(&survey->error, "%s takes no operand such as '%s'", usage.name,
@@ -213,35 +203,13 @@ bool survey_open(struct survey *survey)
 	return choose_ports(survey);
 }
 
-struct creation {
-	const char *path;
-	FILE *file;
-};
-
-static bool create_file(void *context, GError **error)
-{
-	struct creation *creation = context;
-
-	creation->file = fopen(creation->path, "we");
-	return creation->file ||
-	       error_set(error, "cannot write %s: %s", creation->path, g_strerror(errno));
-}
-
-FILE *survey_create(struct survey *survey, const char *path)
-{
-	struct creation creation = { path };
-
-	job_create_file(create_file, &creation, &survey->error);
-	return creation.file;
-}
-
 /* With a map to write, the rest goes to standard output. */
 bool survey_begin_output(struct survey *survey)
 {
 	const char *path = survey->options.output_path;
 
 	if (path && map_is_named(path)) {
-		survey->map = survey_create(survey, path);
+		survey->map = job_fopen(path, &survey->error);
 		if (!survey->map)
 			return false;
 	}
@@ -297,8 +265,8 @@ enum status survey_finish(struct survey *survey)
 		write_map(survey, shown);
 	if (gravest == SEVERITY_ERROR)
 		return STATUS_FAILURE;
-	return gravest == SEVERITY_WARNING && !survey->forgives_warnings ? STATUS_WARNING :
-									   STATUS_OK;
+	return gravest == SEVERITY_WARNING && !survey->options.forgives_warnings ? STATUS_WARNING :
+										   STATUS_OK;
 }
 
 enum status survey_close(struct survey *survey, enum status status)
@@ -332,7 +300,6 @@ void survey_clear(struct survey *survey)
 	g_free(survey->is_named);
 	g_free(survey->from);
 	g_free(survey->since);
-	g_free(survey->fail_on);
 	access_clear(&survey->access);
 	options_clear(&survey->options);
 }

@@ -10,18 +10,16 @@
 /* Which of the arguments that `fabric` commands share one takes. */
 enum survey_set {
 	SURVEY_SINCE = 1 << 0,
-	SURVEY_FAIL_ON = 1 << 1,
 	/* Its operands name the part of the fabric that is wanted. */
-	SURVEY_SCOPE = 1 << 2,
+	SURVEY_SCOPE = 1 << 1,
 };
 
 /* One run of a `fabric` command. Starts out zeroed. A step that fails sets its error. */
 struct survey {
 	struct options options;
 	struct access access;
-	char *from, *since, *fail_on;
+	char *from, *since;
 	gboolean is_full;
-	bool forgives_warnings;
 	/* What the command needs of a file. */
 	enum fabric_part parts;
 
@@ -56,7 +54,6 @@ bool survey_open(struct survey *survey);
 /* Narrows what is wanted to the cables of @ports. */
 void survey_narrow(struct survey *survey, const GPtrArray *ports);
 bool survey_may_write(struct survey *survey, const char *path);
-FILE *survey_create(struct survey *survey, const char *path);
 bool survey_begin_output(struct survey *survey);
 /* Prints the findings, writes the map, and gives the status that the findings call for. */
 enum status survey_finish(struct survey *survey);

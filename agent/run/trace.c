@@ -122,10 +122,9 @@ static int finish(struct pipeline *pipeline)
 	return STATUS_OK;
 }
 
-int run_trace(const struct options *options, const struct live_request *request,
-	      const struct ber_policy *policy)
+int run_trace(const struct options *options, const struct live_request *request)
 {
-	struct trace trace = { { &options->congestion, policy, .moment = take_moment,
+	struct trace trace = { { &options->congestion, &options->policy, .moment = take_moment,
 				 .episode = take_episode, .rise = take_rise } };
 	const struct consumer consumer = { .port = take_port,
 					   .sample = suite_take_sample,

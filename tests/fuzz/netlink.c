@@ -91,7 +91,7 @@ void fuzz(struct input input)
 
 	pipeline_init(&pipeline, &consumer);
 	pipeline.recorder = recorder_open(fuzz_path("recorded"), true, &terms, NULL);
-	g_assert_true(output_open(&pipeline.output, NULL, OUTPUT_TEXT, NULL));
+	output_open(&pipeline.output, stdout, OUTPUT_TEXT);
 	sink_put(&sink, RECORD_HEADER, .header = &header);
 	sink_put(&sink, RECORD_PORT, .port = &port);
 	take_messages(input, &sink);

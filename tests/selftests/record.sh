@@ -74,6 +74,9 @@ test_under_sudo_files_are_the_users_where_the_user_may_write()
 	ibscope report home/run.ibs -o home/run.html
 	[[ $(stat -c %u:%g:%a home/run.* | uniq) == 65534:65534:600 && $(stat -c %u home/lines) == 65534 ]]
 	expect home/lines 'of("summary") | each(.source == "module")'
+	ibscope check --state state -o home/verdict || (($? < 3))
+	ibscope fabric links --config /dev/null -o home/links.dot >out || (($? < 3))
+	[[ $(stat -c %u home/{verdict,links.dot} | uniq) == 65534 ]]
 	ibscope record -n 1 -o run.ibs
 	[[ $(stat -c %u:%a run.ibs) == 0:600 ]]
 }

@@ -75,6 +75,8 @@ test_a_slow_completion_blames_the_fabric_only_on_evidence()
 	knob sim0 stall_us 100
 	timed -- traffic -g 10 $PEER
 	expect out 'findings("slow_completion")[-1] | .port_xmit_wait > 0 and (.advice | test("fabric"))'
+	timed --wait-bytes 1 -- traffic -g 10 $PEER
+	expect out 'findings("slow_completion")[-1] | .port_xmit_wait > 0 and (.advice | test("interrupt"))'
 }
 
 test_a_closed_window_is_the_readers_fault()
