@@ -12,6 +12,8 @@
 #define CLIENTS_MAX 64
 #define PATROL_MS 500
 #define RNR_RETRIES 6
+/* The CM's reason, if the driver has given us the number of a QP that the peer still knows. */
+#define REJECTED_AS_STALE 10
 
 struct client {
 	struct listener *listener;
@@ -147,6 +149,8 @@ static gboolean on_event(int fd, GIOCondition condition, void *data)
 		listener->is_gone |= event.event == RDMA_CM_EVENT_DEVICE_REMOVAL;
 	else if (event.event == RDMA_CM_EVENT_DISCONNECTED)
 		drop(event.id->context, "left");
+	else if (event.event == RDMA_CM_EVENT_REJECTED && event.status == REJECTED_AS_STALE)
+		drop(event.id->context, "was refused by its own host, where an earlier client hangs");
 	else if (event.event != RDMA_CM_EVENT_ESTABLISHED)
 		drop(event.id->context, rdma_event_str(event.event));
 	return G_SOURCE_CONTINUE;

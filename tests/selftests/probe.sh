@@ -159,26 +159,39 @@ test_a_stalled_listener_is_told_from_a_dead_one()
 	expect out 'of("probe_summary") | each(.echo_ns.count > 0)'
 }
 
+has_no_callers()
+{
+	[[ $(rdma resource show cm_id) != *bad_prober* ]]
+}
+
+# misbehave MODE PATTERN
+# One that lingered would have its host refuse the next, where rdma_rxe reuses QP numbers.
+misbehave()
+{
+	bad_prober $PEER "$1" &
+	await grep -q "$2" listener.log
+	await has_no_clients
+	kill -KILL $!
+	await has_no_callers
+}
+
 test_the_listener_outlives_bad_clients()
 {
-	local mode files
+	local files
 
 	listen --timeout 100ms
 	files=(/proc/"$listener"/fd/*)
-	for mode in mute oversize deaf greedy; do
-		bad_prober $PEER $mode &
-	done
-	await grep -q 'fell silent' listener.log
-	await grep -q 'RNR retry' listener.log
-	await grep -q 'error, after 0 probes' listener.log
-	await grep -q 'refused as invalid' listener.log
-	await has_no_clients
+	misbehave mute 'fell silent'
+	misbehave deaf 'RNR retry'
+	misbehave oversize 'error, after 0 probes'
+	misbehave greedy 'refused as invalid'
 
 	bad_prober $PEER crowd >answers &
 	await grep -q joined answers
 	expect_text answers 'no room for another client' '^64 joined'
 	kill -KILL $!
 	await has_no_clients
+	await has_no_callers
 	ibscope probe $PEER -n 1 -i 1m -j >last
 	expect last 'of("probe_summary") | each(.echo_ns.count == 1)'
 	# Each client had one descriptor; the device, once opened, keeps two.
