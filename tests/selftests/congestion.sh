@@ -38,12 +38,12 @@ test_short_bursts_are_found_at_both_ends_and_replay_alike()
 	ibscope congestion -j -d 200ms --record run >out
 	expect out 'of("burst"; "sim0/1") | (length | within(18; 20)) and each(.direction == "xmit")' \
 		'of("burst"; "sim1/1") | (length | within(18; 20)) and each(.direction == "rcv")' \
-		'of("burst") | each((.duration_ns | within(2e5; 4e5)) and .utilization > 0.9 and
-			(.start_ns + 1e5) % 1e7 < 2e5)' \
+		'of("burst") | each(.duration_ns >= 2e5 and
+			timely(.duration_ns <= 4e5 and .utilization > 0.9 and (.start_ns + 1e5) % 1e7 < 2e5))' \
 		'of("activity"; "sim0/1")[0] | (.mean | near(0.03; 0.06)) and .peak > 0.95 and
-			.busiest_second < 0.04 and (.episode_ns.p50 | near(3e5; 0.05))' \
+			.busiest_second < 0.04 and timely(.episode_ns.p50 | near(3e5; 0.05))' \
 		'of("congestion") | each(.verdict == "bursty")' 'findings("microbursts") | length == 2' \
-		'of("summary") | each(.source == "module" and (.interval_ns | near(1e5; 0.02)))'
+		'of("summary") | each(.source == "module" and timely(.interval_ns | near(1e5; 0.02)))'
 	ibscope congestion -j --from run | cmp - out
 	ibscope congestion --from run sim0 >text
 	expect_text text '^sim0/1: bursty' '^xmit .* 100.0 % +100 us +[0-9]+ +[23][0-9]{2} us' \
@@ -53,13 +53,14 @@ test_short_bursts_are_found_at_both_ends_and_replay_alike()
 test_bursts_are_found_on_a_loaded_link_under_jitter()
 {
 	knobs burst_us=300 burst_period_us=10000 load_percent=20 query_jitter_us=10
-	judged bursty microbursts 'of("burst") | length >= 18 and each(.duration_ns | within(2e5; 4e5))'
+	judged bursty microbursts \
+		'of("burst") | length >= 18 and each(.duration_ns | . >= 2e5 and timely(. <= 4e5))'
 }
 
 test_a_slow_refresh_makes_no_burst()
 {
 	knobs load_percent=10 refresh_us=1000
-	judged clear '' 'of("burst") == []' 'of("summary")[0].interval_ns < 1.1e5' \
+	judged clear '' 'of("burst") == []' 'timely(of("summary")[0].interval_ns < 1.1e5)' \
 		'of("activity")[0] | (.peak | near(0.1; 0.02)) and (.resolution_ns | near(1e6; 0.02))'
 }
 

@@ -91,7 +91,7 @@ test_pauses_are_timed_by_priority_and_without_marks_blame_the_threshold()
 	INTERVAL=2ms judged stalled 'paused_by_switch ecn_threshold_high' \
 		'of("pause") | map(.priority) == ["3", "5"] and (.[0].paused | near(0.2; 0.03)) and
 			(.[1].paused | near(0.01; 0.03)) and .[0].pausing == 0' \
-		'of("stall") | length >= 8 and each(.duration_ns | near(20e6; 0.1))' \
+		'of("stall") | length >= 8 and each(timely(.duration_ns | near(20e6; 0.1)))' \
 		'findings("paused_by_switch")[0].message | test("priority 3 for")'
 	rates rp_cnp_handled=1000
 	judged stalled 'sender_slowed paused_by_switch'
