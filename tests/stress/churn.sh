@@ -17,7 +17,7 @@ test_upheavals_under_traffic()
 	modprobe ib_cm
 	churn "$ROUNDS" "$SEED" "$(modinfo -n ib_ipoib)" "$(modinfo -n ibscope)" 2>said |
 		tee out | sed -u 's/^/# /' >&3 || fail "$(tail -n 3 said)"
-	[[ $(awk -v least=$((ROUNDS / 10)) '$3 == "times" && $2 >= least' out | wc -l) == 8 ]]
+	[[ $(awk -v least=$((ROUNDS / 4)) '$3 == "times" && $2 >= least' out | wc -l) == 8 ]]
 	rmmod ibscope
 	rig_unload
 }

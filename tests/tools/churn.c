@@ -3,8 +3,8 @@
  * churn ROUNDS SEED IB_IPOIB.KO IBSCOPE.KO
  *
  * Each round starts with TCP and UDP crossing from ib0 to ib1 while the module
- * samples and times them. Upheavals, drawn by lot, then start together. One may
- * fail because another has taken its object away, so successes are counted.
+ * samples and times them. All upheavals then start, in an order drawn by lot. One
+ * may fail because another has taken its object away, so successes are counted.
  * This is C because the debug kernel needs a second to start a program.
  */
 
@@ -181,18 +181,17 @@ static bool reload_ibscope(void)
 static struct upheaval {
 	const char *name;
 	bool (*run)(void);
-	int one_in;
 	int pause_us, successes;
 	GThread *thread;
 } upheavals[] = {
-	{ "resubscribe", resubscribe, 3 },
-	{ "kill_agent", kill_agent, 4 },
-	{ "flap", flap, 2 },
-	{ "rename_hca", rename_hca, 2 },
-	{ "replug_hca", replug_hca, 4 },
-	{ "switch_mode", switch_mode, 2 },
-	{ "reload_ipoib", reload_ipoib, 4 },
-	{ "reload_ibscope", reload_ibscope, 4 },
+	{ "resubscribe", resubscribe },
+	{ "kill_agent", kill_agent },
+	{ "flap", flap },
+	{ "rename_hca", rename_hca },
+	{ "replug_hca", replug_hca },
+	{ "switch_mode", switch_mode },
+	{ "reload_ipoib", reload_ipoib },
+	{ "reload_ibscope", reload_ibscope },
 };
 
 static void *heave(void *data)
@@ -328,13 +327,7 @@ static void play_round(GRand *lot)
 	GThread *traffic;
 
 	await(subscribe, "a subscription");
-	for (upheaval = upheavals; upheaval < end; upheaval++) {
-		const bool is_drawn = !g_rand_int_range(lot, 0, upheaval->one_in);
-
-		upheaval->pause_us = is_drawn ? g_rand_int_range(lot, 1, 300000) : 0;
-		if (is_drawn && upheaval->run == kill_agent)
-			start_agent();
-	}
+	start_agent();
 	await(is_connected, "a connection");
 	has_timed_a_send();
 	is_round_over = false;
@@ -342,8 +335,8 @@ static void play_round(GRand *lot)
 	await(has_timed_a_send, "a timed send");
 
 	for (upheaval = upheavals; upheaval < end; upheaval++) {
-		if (upheaval->pause_us)
-			upheaval->thread = g_thread_new(upheaval->name, heave, upheaval);
+		upheaval->pause_us = g_rand_int_range(lot, 0, 300000);
+		upheaval->thread = g_thread_new(upheaval->name, heave, upheaval);
 	}
 	for (upheaval = upheavals; upheaval < end; upheaval++)
 		g_clear_pointer(&upheaval->thread, g_thread_join);
