@@ -45,7 +45,7 @@ static gboolean on_signal(int fd, GIOCondition condition, void *data)
 		if (job->pid && !job->has_ended && signal.ssi_code != SI_KERNEL)
 			kill(job->pid, (int)signal.ssi_signo);
 	}
-	/* The readers of devices that have gone are reaped here too. */
+	/* The agent's own helpers are reaped here too. */
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
 		if (pid == job->pid)
 			note_end(job, status);

@@ -163,9 +163,35 @@ static void on_removed(void *context, struct device *device)
 	}
 }
 
+/* A new reader knows nothing of what the last was told. */
+static void on_revived(void *context, struct device *device)
+{
+	struct live *live = context;
+
+	sink_notice(&live->sink, "the process that reads %s ended, and was started again",
+		    device->name);
+	for_each_stream(live, stream) {
+		if (stream->device == device && stream->is_running &&
+		    stream->port.source == SOURCE_SYSFS)
+			follow_start_stream(live, stream, &live->request.schedule);
+	}
+}
+
+/* Sends are matched to ports by their interfaces' names. */
+void follow_links(void *context)
+{
+	const struct live *live = context;
+
+	for_each_stream(live, stream) {
+		if (stream->device)
+			reader_describe(stream->device->reader, stream->port.number);
+	}
+}
+
 struct inventory_hooks follow_hooks(struct live *live)
 {
-	return (struct inventory_hooks){ take_from_reader, on_renamed, on_removed, live };
+	return (struct inventory_hooks){ take_from_reader, on_renamed, on_removed, on_revived,
+					 live };
 }
 
 void follow_rescan(struct live *live)

@@ -2,6 +2,7 @@
 #ifndef IBSCOPE_SOURCE_FOLLOW_H
 #define IBSCOPE_SOURCE_FOLLOW_H
 
+#include "source/links.h"
 #include "source/live.h"
 #include "source/stream.h"
 
@@ -11,6 +12,7 @@ struct live {
 	struct inventory inventory;
 	struct module *module;
 	char *module_problem;
+	struct links *links;
 	bool is_started;
 	guint patrol, trials;
 	GPtrArray *streams;
@@ -25,6 +27,7 @@ struct live {
 struct inventory_hooks follow_hooks(struct live *live);
 void follow_notification(void *context, enum ibscope_command command, const void *attributes,
 			 size_t length);
+void follow_links(void *context);
 void follow_rescan(struct live *live);
 struct stream *follow_stream_for(struct live *live, const struct device *device, uint32_t number);
 void follow_put_port(const struct live *live, const struct stream *stream);

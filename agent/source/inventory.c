@@ -74,6 +74,24 @@ static bool lacks_a_name(const struct inventory *inventory)
 	return false;
 }
 
+static void describe_ports(const struct device *device)
+{
+	for (guint i = 0; i < device->numbers->len; i++)
+		reader_describe(device->reader, g_array_index(device->numbers, uint32_t, i));
+}
+
+/* If it fails, the next scan tries again. */
+static void revive(struct inventory *inventory, struct device *device)
+{
+	const struct sysfs_device sysfs = open_device(inventory, device->name);
+
+	if (reader_restart(device->reader, &sysfs, device->name)) {
+		describe_ports(device);
+		inventory->hooks.revived(inventory->hooks.context, device);
+	}
+	close(sysfs.folder);
+}
+
 static bool device_add(struct inventory *inventory, const char *name, ino_t inode,
 		       bool is_sub_device, GError **error)
 {
@@ -106,8 +124,7 @@ static bool device_add(struct inventory *inventory, const char *name, ino_t inod
 	}
 	if (!ok)
 		g_array_set_size(device->numbers, 0);
-	for (guint i = 0; i < device->numbers->len; i++)
-		reader_describe(device->reader, g_array_index(device->numbers, uint32_t, i));
+	describe_ports(device);
 	close(sysfs.folder);
 
 	/* A device that is still registering has no ports yet: look again later. */
@@ -185,6 +202,8 @@ bool inventory_rescan(struct inventory *inventory, GError **error)
 		if (!device->is_seen) {
 			hooks->removed(hooks->context, device);
 			g_ptr_array_remove_index(inventory->devices, i);
+		} else if (device->reader && reader_has_died(device->reader)) {
+			revive(inventory, device);
 		}
 	}
 	add_devices(inventory, names, newcomers, error);

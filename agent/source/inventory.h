@@ -24,6 +24,8 @@ struct inventory_hooks {
 	void (*take)(void *context, struct device *device, const struct record *record);
 	void (*renamed)(void *context, struct device *device);
 	void (*removed)(void *context, struct device *device);
+	/* Its reader had died, and has been asked to describe its ports anew. */
+	void (*revived)(void *context, struct device *device);
 	void *context;
 };
 

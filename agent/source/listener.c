@@ -150,7 +150,8 @@ static gboolean on_event(int fd, GIOCondition condition, void *data)
 	else if (event.event == RDMA_CM_EVENT_DISCONNECTED)
 		drop(event.id->context, "left");
 	else if (event.event == RDMA_CM_EVENT_REJECTED && event.status == REJECTED_AS_STALE)
-		drop(event.id->context, "was refused by its own host, where an earlier client hangs");
+		drop(event.id->context,
+		     "was refused by its own host, where an earlier client hangs");
 	else if (event.event != RDMA_CM_EVENT_ESTABLISHED)
 		drop(event.id->context, rdma_event_str(event.event));
 	return G_SOURCE_CONTINUE;

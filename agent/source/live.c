@@ -112,6 +112,8 @@ static bool open_all(struct live *live, GError **error)
 {
 	const struct inventory *inventory = &live->inventory;
 
+	if (live->request.timing_ns && inventory->is_this_kernel)
+		live->links = links_watch(follow_links, live);
 	if (!inventory_open(&live->inventory, error))
 		return false;
 	if ((inventory->devices->len || live->request.timing_ns) && !open_module(live, error))
@@ -214,6 +216,7 @@ void live_stop(struct live *live)
 		stream_stop(stream, live->module);
 	if (live->request.timing_ns && !live->module_problem)
 		module_timing_stop(live->module);
+	g_clear_pointer(&live->links, links_free);
 	g_clear_handle_id(&live->patrol, g_source_remove);
 	g_clear_handle_id(&live->trials, g_source_remove);
 }
@@ -222,6 +225,7 @@ void live_close(struct live *live)
 {
 	g_clear_handle_id(&live->patrol, g_source_remove);
 	g_clear_handle_id(&live->trials, g_source_remove);
+	g_clear_pointer(&live->links, links_free);
 	g_clear_pointer(&live->module, module_close);
 	inventory_close(&live->inventory);
 	g_ptr_array_unref(live->streams);

@@ -15,12 +15,14 @@
 /* Each counter is an open file, and a process may be allowed only 1,024. */
 #define POLLERS_MAX 32
 #define DESCRIPTORS_AT_FIRST 1000
+#define PATIENCE_S 3
 #define SOCKET_BUFFER (4 << 20)
 /* Too small to be given a huge page. */
 #define STACK_SIZE (1 << 20)
 
 struct quarantine {
-	bool is_running;
+	/* 0 until it is started. */
+	pid_t pid;
 	int door;
 	unsigned int pollers;
 };
@@ -103,6 +105,8 @@ static int keep_only(int door)
 
 	dup2(door, STDIN_FILENO);
 	closefrom(STDOUT_FILENO);
+	/* So that no library's complaint goes into a poller's socket. */
+	dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
 	getrlimit(RLIMIT_NOFILE, &limit);
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &limit);
@@ -114,10 +118,13 @@ static int keep_only(int door)
 G_NORETURN static void serve(int door)
 {
 	pthread_attr_t attributes;
+	sigset_t all;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "ibscope-reader");
-	signal(SIGINT, SIG_IGN);
+	/* The agent's handlers, such as ncurses', have no business here. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
 	mallopt(M_ARENA_MAX, 1);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
@@ -141,25 +148,43 @@ static int start(struct quarantine *quarantine)
 	close(ends[1]);
 	if (problem)
 		close(ends[0]);
-	quarantine->is_running = !problem;
+	else
+		setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ PATIENCE_S },
+			   sizeof(struct timeval));
+	quarantine->pid = MAX(pid, 0);
 	quarantine->door = ends[0];
 	return problem;
 }
 
-/* Returns 0 or an errno. */
+/* It may be stopped, or dead but for a thread that is stuck and keeps the door open. */
+static void abandon(struct quarantine *quarantine, bool is_silent)
+{
+	/* Otherwise it may have been reaped, and its number be another's. */
+	if (is_silent)
+		kill(quarantine->pid, SIGKILL);
+	close(quarantine->door);
+	quarantine->pid = 0;
+}
+
+/* Returns 0 or an errno, which is EPIPE if the process has been abandoned. */
 static int hand_over(struct quarantine *quarantine, struct inmate *inmate)
 {
 	struct parcel parcel;
 	struct cmsghdr *rights = parcel_init(&parcel, inmate->name);
+	ssize_t length;
 	int problem;
 
 	*rights = (struct cmsghdr){ .cmsg_len = CMSG_LEN(sizeof(struct descriptors)),
 				    .cmsg_level = SOL_SOCKET,
 				    .cmsg_type = SCM_RIGHTS };
 	memcpy(CMSG_DATA(rights), &inmate->descriptors, sizeof(struct descriptors));
-	if (sendmsg(quarantine->door, &parcel.message, MSG_NOSIGNAL) < 0)
+	if (sendmsg(quarantine->door, &parcel.message, MSG_NOSIGNAL) < 0 && errno != EPIPE)
 		return errno;
-	return recv(quarantine->door, &problem, sizeof(problem), 0) > 0 ? problem : EPIPE;
+	length = TEMP_FAILURE_RETRY(recv(quarantine->door, &problem, sizeof(problem), 0));
+	if (length > 0)
+		return problem;
+	abandon(quarantine, length < 0 && errno == EAGAIN);
+	return EPIPE;
 }
 
 struct quarantine *quarantine_enter(int socket, const struct sysfs_device *device, const char *name,
@@ -172,14 +197,9 @@ struct quarantine *quarantine_enter(int socket, const struct sysfs_device *devic
 	g_strlcpy(inmate.name, name, sizeof(inmate.name));
 	while (quarantine->pollers == POLLERS_MAX)
 		quarantine++;
-	problem = quarantine->is_running ? hand_over(quarantine, &inmate) : EPIPE;
-	/* It is yet to be started, or has been killed. */
-	if (problem == EPIPE) {
-		if (quarantine->is_running)
-			close(quarantine->door);
-		quarantine->is_running = false;
+	problem = quarantine->pid ? hand_over(quarantine, &inmate) : EPIPE;
+	if (problem == EPIPE)
 		problem = start(quarantine) ?: hand_over(quarantine, &inmate);
-	}
 	if (problem) {
 		error_set(error, "cannot start to read %s: %s", name, g_strerror(problem));
 		return NULL;

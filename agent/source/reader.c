@@ -53,36 +53,60 @@ void reader_drain(struct reader *reader)
 	take_reports(reader);
 }
 
-struct reader *reader_new(const struct sysfs_device *device, const char *name,
-			  const struct sink *sink, GError **error)
+static bool start(struct reader *reader, const struct sysfs_device *device, const char *name,
+		  GError **error)
 {
-	struct quarantine *quarantine;
-	struct reader *reader;
 	int sockets[2];
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets)) {
-		error_set(error, "cannot start to read %s: %s", name, g_strerror(errno));
-		return NULL;
-	}
-	quarantine = quarantine_enter(sockets[1], device, name, error);
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
+		return error_set(error, "cannot start to read %s: %s", name, g_strerror(errno));
+	reader->quarantine = quarantine_enter(sockets[1], device, name, error);
 	close(sockets[1]);
-	if (!quarantine) {
+	if (!reader->quarantine) {
 		close(sockets[0]);
-		return NULL;
+		return false;
 	}
-	reader = g_new(struct reader, 1);
-	*reader = (struct reader){ .socket = sockets[0], .sink = *sink, .quarantine = quarantine };
+	reader->socket = sockets[0];
 	reader->watch = g_unix_fd_add(reader->socket, G_IO_IN, on_readable, reader);
-	return reader;
+	return true;
 }
 
 /* Its poller ends once it sees the socket close. That is not waited for, as it may be stuck. */
+static void stop(struct reader *reader)
+{
+	if (!reader->quarantine)
+		return;
+	g_clear_handle_id(&reader->watch, g_source_remove);
+	g_clear_pointer(&reader->quarantine, quarantine_leave);
+	close(reader->socket);
+	reader->socket = -1;
+}
+
+struct reader *reader_new(const struct sysfs_device *device, const char *name,
+			  const struct sink *sink, GError **error)
+{
+	struct reader *reader = g_new(struct reader, 1);
+
+	*reader = (struct reader){ .sink = *sink };
+	if (!start(reader, device, name, error))
+		g_clear_pointer(&reader, g_free);
+	return reader;
+}
+
+bool reader_has_died(const struct reader *reader)
+{
+	return !reader->watch;
+}
+
+bool reader_restart(struct reader *reader, const struct sysfs_device *device, const char *name)
+{
+	stop(reader);
+	return start(reader, device, name, NULL);
+}
+
 void reader_free(struct reader *reader)
 {
-	if (reader->watch)
-		g_source_remove(reader->watch);
-	close(reader->socket);
-	quarantine_leave(reader->quarantine);
+	stop(reader);
 	g_free(reader);
 }
 

@@ -235,9 +235,9 @@ test_many_devices_need_one_descriptor_each()
 	wait $!
 }
 
-test_devices_that_come_later_share_the_one_reader_process()
+test_devices_share_one_reader_process_which_is_replaced_if_it_dies_or_stops()
 {
-	ibscope sample --sysfs sys -j -i 50ms >out &
+	ibscope sample --sysfs sys -j -i 50ms >out 2>err &
 	await grep -q '"sample"' out
 	fake_port mlx5_1 2
 	await grep -q 'sample.*mlx5_1' out
@@ -245,8 +245,16 @@ test_devices_that_come_later_share_the_one_reader_process()
 	pkill -KILL -P $!
 	fake_port mlx5_2 3
 	await grep -q 'sample.*mlx5_2' out
+	fake mlx5_0 counters/symbol_error 77
+	await grep -q 'mlx5_0.*"symbol_error":77' out
+	pkill -STOP -P $!
+	fake_port mlx5_3 4
+	await grep -q 'sample.*mlx5_3' out
+	fake mlx5_0 counters/symbol_error 78
+	await grep -q 'mlx5_0.*"symbol_error":78' out
 	kill -INT $!
 	wait $!
+	expect_text err 'the process that reads mlx5_0 ended, and was started again'
 }
 
 test_a_reader_with_no_room_for_descriptors_says_so()
