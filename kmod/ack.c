@@ -10,6 +10,8 @@
 #define EXPIRY_NS (60ULL * NSEC_PER_SEC)
 /* Probes of a closed window come up to two minutes apart. */
 #define PROBE_GAP_NS (130ULL * NSEC_PER_SEC)
+/* An ACK this late is worth a look at the socket. */
+#define LATE_NS (5ULL * NSEC_PER_MSEC)
 /* The shortest delayed-ACK timer is 40 ms, less a tick. */
 #define DELAYED_NS (30ULL * NSEC_PER_MSEC)
 
@@ -140,11 +142,31 @@ static bool was_resent(const struct ibscope_stream *stream, const struct ibscope
 	       after(send->end_seq, stream->resent_from);
 }
 
-/* The peer had the data from the completion on; only that wait is its doing. */
+/* How soon an ACK could have come. A datagram's completion says nothing of the path. */
+static u64 earliest_ack_ns(const struct ibscope_send *send, const struct ibscope_socket *socket)
+{
+	return max(send->completion_ns, socket->path_ns);
+}
+
+/* A slow reader's host keeps its ACK until it can open the window, which is never seen closed. */
+static noinline void backdate_closure(struct ibscope_flow *flow,
+				      const struct ibscope_socket *socket, u64 now)
+{
+	const struct ibscope_stream *stream = &flow->stream;
+	const struct ibscope_send *last = stream->newest;
+	u64 since;
+
+	if (stream->window_closed_ns || stream->has_resent || !stream->oldest ||
+	    !ibscope_send_succeeded(last))
+		return;
+	since = max(last->posted_ns + earliest_ack_ns(last, socket), stream->window_tallied_ns);
+	follow_window(flow, true, min(since, now));
+}
+
 static noinline void blame_peer(struct ibscope_send *send, const struct ibscope_packet *packet,
 				const struct ibscope_socket *socket)
 {
-	const u64 wait = send->ack_ns - send->completion_ns;
+	const u64 wait = send->ack_ns - earliest_ack_ns(send, socket);
 
 	if (!ibscope_send_succeeded(send) || (s64)wait < (s64)DELAYED_NS)
 		return;
@@ -163,6 +185,8 @@ static __always_inline void acknowledge(struct ibscope_flow *flow,
 	struct ibscope_stream *stream = &flow->stream;
 	struct ibscope_send *send;
 
+	if (socket && socket->was_out_of_window)
+		backdate_closure(flow, socket, now);
 	while (covers(packet, send = stream->oldest)) {
 		if (unlikely(was_resent(stream, send))) {
 			const u64 since = max(send->posted_ns, stream->acked_ns);
@@ -196,7 +220,7 @@ static __always_inline bool needs_explaining(const struct ibscope_stream *stream
 	    (!stream->oldest || covers(packet, stream->newest)))
 		return true;
 	return stream->window_closed_ns ||
-	       (covers(packet, stream->oldest) && stream->oldest->posted_ns + DELAYED_NS <= now);
+	       (covers(packet, stream->oldest) && stream->oldest->posted_ns + LATE_NS <= now);
 }
 
 /* The socket is looked at only for the few ACKs that need explaining. */

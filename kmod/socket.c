@@ -44,13 +44,17 @@ static void read_state(const struct sock *sk, const struct tcphdr *ack,
 {
 	const struct tcp_sock *tp = tcp_sk(sk);
 	const u32 held = READ_ONCE(tp->write_seq) - READ_ONCE(tp->snd_nxt);
+	const u32 segment = min(held, tp->mss_cache);
 
 	if (!held)
 		socket->state = IBSCOPE_SOCKET_DRAINED;
-	else if ((u32)ntohs(ack->window) << tp->rx_opt.snd_wscale < min(held, tp->mss_cache))
+	else if ((u32)ntohs(ack->window) << tp->rx_opt.snd_wscale < segment)
 		socket->state = IBSCOPE_SOCKET_WINDOW;
 	else if (nagle_holds(sk, held))
 		socket->state = IBSCOPE_SOCKET_NAGLE;
+	socket->was_out_of_window = held && after(tp->snd_nxt + segment, tcp_wnd_end(tp));
+	if (tcp_min_rtt(tp) != U32_MAX)
+		socket->path_ns = (u64)tcp_min_rtt(tp) * NSEC_PER_USEC;
 	socket->nagle = (struct ibscope_nagle){
 		.mtu = inet_csk(sk)->icsk_pmtu_cookie,
 		.mss = tp->mss_cache,
@@ -65,7 +69,7 @@ void ibscope_socket_inspect(const struct net_device *dev, const struct ibscope_p
 {
 	struct sock *sk;
 
-	socket->state = IBSCOPE_SOCKET_OTHER;
+	*socket = (struct ibscope_socket){ IBSCOPE_SOCKET_OTHER };
 	rcu_read_lock();
 	sk = lookup(dev_net(dev), packet, bound_ifindex ?: dev->ifindex);
 	if (sk) {

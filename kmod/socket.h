@@ -17,6 +17,10 @@ enum ibscope_socket_state {
 
 struct ibscope_socket {
 	enum ibscope_socket_state state;
+	/* Until this ACK, data waited for room in the window. */
+	bool was_out_of_window;
+	/* The least round trip that TCP has seen. */
+	u64 path_ns;
 	struct ibscope_nagle nagle;
 };
 

@@ -48,7 +48,9 @@ void ibscope_socket_inspect(const struct net_device *dev, const struct ibscope_p
 			    int bound_ifindex, struct ibscope_socket *socket)
 {
 	assert_false(chain.lock);
-	*socket = (struct ibscope_socket){ g_rand_int_range(dice, 0, IBSCOPE_SOCKET_NAGLE + 1) };
+	*socket = (struct ibscope_socket){ g_rand_int_range(dice, 0, IBSCOPE_SOCKET_NAGLE + 1),
+					   g_rand_boolean(dice),
+					   g_rand_int_range(dice, 0, NSEC_PER_MSEC) };
 }
 
 void ibscope_send_blame(struct ibscope_send *send, enum ibscope_tally_kind wait, u64 ns)
