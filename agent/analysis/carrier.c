@@ -10,6 +10,8 @@
 /* Less than this is management traffic. */
 #define RDMA_MIN_BYTES 1e6
 #define RDMA_MIN_SHARE 0.1
+/* TCP answers far more than one part in this many of what it receives. */
+#define UNANSWERED_RATIO 5e4
 
 void carriers_take_sample(struct carriers *carriers, uint32_t index, const struct port *port,
 			  const struct delta *delta)
@@ -32,6 +34,7 @@ void carriers_take_sample(struct carriers *carriers, uint32_t index, const struc
 		wait_tick_ns(carriers->wait_bytes ?: wait_default_bytes(port->rate), port->rate);
 	carrier->wait += delta->value[COUNTER_XMIT_WAIT];
 	carrier->sent_bytes += delta->value[COUNTER_XMIT_DATA] * (COUNTER_WORD_BITS / 8);
+	carrier->received_bytes += delta->value[COUNTER_RCV_DATA] * (COUNTER_WORD_BITS / 8);
 	for_each_counter(counter, delta->changed & faults)
 		carrier->errors += delta->value[counter];
 }
@@ -62,35 +65,50 @@ void carriers_take_flow(struct carriers *carriers, const struct flow_report *rep
 	*(carrier ? &carrier->ipoib_bytes : &carriers->stray_bytes) += bytes;
 }
 
+static void report(const struct carrier *carrier, double ipoib_bytes,
+		   const struct finding_sink *sink, uint64_t time_ns)
+{
+	const double sent = (double)carrier->sent_bytes, received = (double)carrier->received_bytes;
+	const double other = sent - ipoib_bytes;
+	const bool has_sent = other >= RDMA_MIN_BYTES && other >= RDMA_MIN_SHARE * sent;
+	const struct field evidence[] = {
+		field_count("bytes", NULL, units_whole(has_sent ? other : received)),
+		field_if(has_sent, field_share("share", NULL, other / sent)),
+		field_text("direction", NULL, has_sent ? "xmit" : "rcv"),
+	};
+	const struct finding finding = {
+		.kind = "rdma_traffic",
+		.severity = SEVERITY_INFO,
+		.time_ns = time_ns,
+		.subject = carrier->port->name,
+		.advice =
+			"For RDMA, as MPI and NCCL use, run `ibscope congestion` and `ibscope probe`",
+		.evidence = evidence,
+		.evidence_count = G_N_ELEMENTS(evidence),
+	};
+
+	if (has_sent)
+		finding_raise(
+			sink, &finding,
+			"%s of what the port sent (%s) was not IPoIB, and rtt cannot see RDMA",
+			units_percent(other / sent).s, units_si(other, "B").s);
+	else if (received >= MAX(10 * RDMA_MIN_BYTES, UNANSWERED_RATIO * ipoib_bytes))
+		finding_raise(
+			sink, &finding,
+			"the port received %s that IPoIB did not answer: RDMA, which rtt cannot see, or one-way UDP",
+			units_si(received, "B").s);
+}
+
 /* Says where much of a port's traffic was not IPoIB, and so went untimed. */
 void carriers_report(const struct carriers *carriers, const struct finding_sink *sink,
 		     uint64_t time_ns)
 {
 	for (guint i = 0; carriers->all && i < carriers->all->len; i++) {
 		const struct carrier *carrier = carriers->all->pdata[i];
-		const double sent = (double)carrier->sent_bytes;
-		const double other = sent - (double)(carrier->ipoib_bytes + carriers->stray_bytes);
 
-		if (other < RDMA_MIN_BYTES || other < RDMA_MIN_SHARE * sent)
-			continue;
-		finding_raise(
-			sink,
-			&(struct finding){
-				.kind = "rdma_traffic",
-				.severity = SEVERITY_INFO,
-				.time_ns = time_ns,
-				.subject = carrier->port->name,
-				.advice =
-					"For RDMA, as MPI and NCCL use, run `ibscope congestion` and `ibscope probe`",
-				.evidence =
-					(const struct field[]){
-						field_count("bytes", NULL, units_whole(other)),
-						field_share("share", NULL, other / sent),
-					},
-				.evidence_count = 2,
-			},
-			"%s of what the port sent (%s) was not IPoIB, and rtt cannot see RDMA",
-			units_percent(other / sent).s, units_si(other, "B").s);
+		if (carrier->port)
+			report(carrier, (double)(carrier->ipoib_bytes + carriers->stray_bytes),
+			       sink, time_ns);
 	}
 }
 

@@ -14,7 +14,7 @@ struct carrier {
 	bool has_counters, was_blind;
 	double stalled_ns;
 	uint64_t wait, errors;
-	uint64_t sent_bytes;
+	uint64_t sent_bytes, received_bytes;
 	/* The most that IPoIB's sends can have added to those bytes. */
 	uint64_t ipoib_bytes;
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "analysis/diagnosis.h"
@@ -13,13 +14,37 @@ struct patient {
 	struct symptoms symptoms;
 	struct total reported[CAUSE_COUNT];
 	struct total weight;
+	/* Of a flow with ports: the patient that stands for all between its two addresses. */
+	struct patient *pair;
+	/* Of a pair: how many of its flows have symptoms. */
+	uint64_t flows;
+	/* Of a flow: its count when last weighed. Of a pair: the sum of its flows'. */
+	uint64_t counted[CAUSE_COUNT];
 };
+
+struct record_of_health {
+	struct flow_key key;
+	uint64_t completions;
+};
+
+/* The key's size class is otherwise unused here. */
+static struct flow_key pair_key(struct ibscope_flow_id id)
+{
+	id.src_port = id.dst_port = 0;
+	return (struct flow_key){ id, .size_class = 1 };
+}
+
+static bool is_pair(const struct patient *patient)
+{
+	return patient->symptoms.key.size_class;
+}
 
 void diagnosis_init(struct diagnosis *diagnosis, const struct finding_sink *sink)
 {
 	*diagnosis = (struct diagnosis){
 		.sink = sink,
 		.patients = g_hash_table_new_full(flow_key_hash, flow_key_equal, NULL, g_free),
+		.healthy = g_hash_table_new_full(flow_key_hash, flow_key_equal, g_free, NULL),
 		.changed = g_hash_table_new(NULL, NULL),
 	};
 }
@@ -28,33 +53,77 @@ void diagnosis_clear(struct diagnosis *diagnosis)
 {
 	carriers_clear(&diagnosis->carriers);
 	g_clear_pointer(&diagnosis->changed, g_hash_table_unref);
+	g_clear_pointer(&diagnosis->healthy, g_hash_table_unref);
 	g_clear_pointer(&diagnosis->patients, g_hash_table_unref);
+}
+
+static void note_health(struct diagnosis *diagnosis, const struct flow_key *key,
+			const struct flow_report *report)
+{
+	struct record_of_health *record = g_hash_table_lookup(diagnosis->healthy, key);
+
+	if (!record) {
+		if (g_hash_table_size(diagnosis->healthy) == 2 * IBSCOPE_FLOWS_MAX)
+			g_hash_table_remove_all(diagnosis->healthy);
+		record = g_new(struct record_of_health, 1);
+		*record = (struct record_of_health){ *key };
+		g_hash_table_add(diagnosis->healthy, record);
+	}
+	record->completions += symptoms_count_completions(report);
+}
+
+static struct patient *admit(struct diagnosis *diagnosis, const struct flow_key *key)
+{
+	const struct record_of_health *record = g_hash_table_lookup(diagnosis->healthy, key);
+	struct patient *patient = g_new0(struct patient, 1);
+
+	patient->symptoms.key = *key;
+	patient->symptoms.completions = record ? record->completions : 0;
+	g_hash_table_remove(diagnosis->healthy, key);
+	g_hash_table_insert(diagnosis->patients, &patient->symptoms.key, patient);
+	return patient;
+}
+
+/* Returns NULL for one that has shown nothing yet, or for which there is no room. */
+static struct patient *take_as(struct diagnosis *diagnosis, struct flow_key key,
+			       const struct flow_report *report, bool has_symptoms)
+{
+	struct patient *patient = g_hash_table_lookup(diagnosis->patients, &key);
+
+	if (!patient &&
+	    (!has_symptoms || g_hash_table_size(diagnosis->patients) == IBSCOPE_FLOWS_MAX)) {
+		note_health(diagnosis, &key, report);
+		return NULL;
+	}
+	patient = patient ?: admit(diagnosis, &key);
+	symptoms_take(&patient->symptoms, report);
+	g_hash_table_add(diagnosis->changed, patient);
+	return patient;
 }
 
 void diagnosis_take(struct diagnosis *diagnosis, const struct flow_report *report)
 {
-	const struct flow_key key = { .id = report->flow.id };
-	struct patient *patient = g_hash_table_lookup(diagnosis->patients, &key);
+	const struct ibscope_flow_id *id = &report->flow.id;
+	const bool has_symptoms = symptoms_are_in(report);
+	struct patient *pair = id->src_port || id->dst_port ?
+				       take_as(diagnosis, pair_key(*id), report, has_symptoms) :
+				       NULL;
+	struct patient *flow = take_as(diagnosis, (struct flow_key){ *id }, report, has_symptoms);
 
-	if (!patient) {
-		if (!symptoms_are_in(report) ||
-		    g_hash_table_size(diagnosis->patients) == IBSCOPE_FLOWS_MAX)
-			return;
-		patient = g_new0(struct patient, 1);
-		patient->symptoms.key = key;
-		g_hash_table_insert(diagnosis->patients, &patient->symptoms.key, patient);
+	if (pair && flow && !flow->pair) {
+		flow->pair = pair;
+		pair->flows++;
 	}
-	symptoms_take(&patient->symptoms, report);
-	g_hash_table_add(diagnosis->changed, patient);
 }
 
 static void report_patient(const struct diagnosis *diagnosis, const struct cause *cause,
 			   const struct patient *patient)
 {
 	const struct ibscope_flow_record *flow = &patient->symptoms.flow;
-	const struct flow_text src = flow_endpoint(flow->id.src, flow->id.src_port);
-	const struct flow_text dst = flow_endpoint(flow->id.dst, flow->id.dst_port);
-	const struct flow_text subject = flow_name(&flow->id);
+	const struct ibscope_flow_id *id = &patient->symptoms.key.id;
+	const struct flow_text src = flow_endpoint(id->src, id->src_port);
+	const struct flow_text dst = flow_endpoint(id->dst, id->dst_port);
+	const struct flow_text subject = flow_name(id);
 	const struct total total = patient->weight;
 	const double share =
 		fmin((double)total.ns / (double)(diagnosis->now_ns - diagnosis->start_ns), 1);
@@ -64,6 +133,7 @@ static void report_patient(const struct diagnosis *diagnosis, const struct cause
 		field_text("netdev", NULL, flow->netdev),
 		field_if(flow->pid, field_text("process", NULL, flow->comm)),
 		field_if(flow->pid, field_count("pid", NULL, flow->pid)),
+		field_if(is_pair(patient), field_count("flows", NULL, patient->flows)),
 		field_count("count", NULL, total.count),
 		field_ns("lost_ns", NULL, total.ns),
 		field_share("share", NULL, share),
@@ -75,6 +145,8 @@ static void report_patient(const struct diagnosis *diagnosis, const struct cause
 	g_array_append_vals(fields, common, G_N_ELEMENTS(common));
 	if (flow->pid)
 		g_string_printf(message, "%s (pid %u): ", flow->comm, flow->pid);
+	if (is_pair(patient))
+		g_string_append_printf(message, "over %" PRIu64 " flows, ", patient->flows);
 	finding.advice =
 		cause->explain(&patient->symptoms, total, &diagnosis->carriers, message, fields);
 	if (total.ns)
@@ -96,19 +168,31 @@ static int compare_worst_first(const void *a, const void *b)
 	return memcmp(&first->symptoms.key, &second->symptoms.key, sizeof(struct flow_key));
 }
 
-static GPtrArray *sufferers(const struct diagnosis *diagnosis, GHashTable *among,
-			    const struct cause *cause)
+/* A pair is one only if its flows, each alone, leave half of the trouble unsaid. */
+static GPtrArray *sufferers(const struct diagnosis *diagnosis, GHashTable *among, size_t c)
 {
+	const uint64_t run_ns = diagnosis->now_ns - diagnosis->start_ns;
 	GPtrArray *patients = g_ptr_array_new();
 	struct patient *patient;
 	GHashTableIter iterator;
 
 	g_hash_table_iter_init(&iterator, among);
 	while (g_hash_table_iter_next(&iterator, NULL, (void **)&patient)) {
-		patient->weight =
-			cause->weigh(&patient->symptoms, diagnosis->now_ns - diagnosis->start_ns);
+		const typeof(causes[c].weigh) weigh =
+			is_pair(patient) ? causes[c].weigh_together : causes[c].weigh;
+
+		patient->weight = weigh ? weigh(&patient->symptoms, run_ns) : (struct total){};
 		if (patient->weight.count)
 			g_ptr_array_add(patients, patient);
+		if (patient->pair) {
+			patient->pair->counted[c] += patient->weight.count - patient->counted[c];
+			patient->counted[c] = patient->weight.count;
+		}
+	}
+	for (guint i = patients->len; i--;) {
+		patient = patients->pdata[i];
+		if (is_pair(patient) && patient->weight.count < 2 * patient->counted[c])
+			g_ptr_array_remove_index_fast(patients, i);
 	}
 	g_ptr_array_sort(patients, compare_worst_first);
 	return patients;
@@ -125,7 +209,7 @@ void diagnosis_tick(struct diagnosis *diagnosis, uint64_t time_ns)
 
 		if (diagnosis->reported[c] == FLOWS_PER_CAUSE)
 			continue;
-		patients = sufferers(diagnosis, diagnosis->changed, &causes[c]);
+		patients = sufferers(diagnosis, diagnosis->changed, c);
 		for (guint i = 0; i < patients->len && diagnosis->reported[c] < FLOWS_PER_CAUSE;
 		     i++) {
 			struct patient *patient = patients->pdata[i];
@@ -142,7 +226,7 @@ void diagnosis_tick(struct diagnosis *diagnosis, uint64_t time_ns)
 
 static void finish_cause(struct diagnosis *diagnosis, size_t c)
 {
-	g_autoptr(GPtrArray) patients = sufferers(diagnosis, diagnosis->patients, &causes[c]);
+	g_autoptr(GPtrArray) patients = sufferers(diagnosis, diagnosis->patients, c);
 
 	for (guint i = 0; i < MIN(patients->len, FLOWS_PER_CAUSE); i++) {
 		const struct patient *patient = patients->pdata[i];

@@ -9,6 +9,8 @@ struct diagnosis {
 	const struct finding_sink *sink;
 	struct carriers carriers;
 	GHashTable *patients;
+	/* The completions of flows that have shown nothing yet. */
+	GHashTable *healthy;
 	/* Those with news since the last look. Time alone makes no flow a sufferer. */
 	GHashTable *changed;
 	uint64_t start_ns, now_ns;

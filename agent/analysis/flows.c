@@ -68,8 +68,15 @@ void flow_table_init(struct flow_table *table, enum grouping grouping)
 	};
 }
 
+static void completions_clear(struct completions *completions)
+{
+	histogram_clear(&completions->connected);
+	histogram_clear(&completions->datagram);
+}
+
 void flow_table_clear(struct flow_table *table)
 {
+	completions_clear(&table->completions);
 	g_clear_pointer(&table->groups, g_hash_table_unref);
 }
 
@@ -77,6 +84,7 @@ void flow_table_reset(struct flow_table *table)
 {
 	g_hash_table_remove_all(table->groups);
 	table->overflow = 0;
+	completions_clear(&table->completions);
 }
 
 static struct flow_group *group_for(struct flow_table *table,
@@ -107,14 +115,23 @@ static struct flow_group *group_for(struct flow_table *table,
 	return group;
 }
 
-static void add_tally(struct flow_group *group, const struct ibscope_tally *tally)
+static void add_times(struct histogram *histogram, const struct ibscope_tally *tally)
+{
+	histogram_add_bucket(histogram, tally->bucket, tally->count, tally->sum_ns);
+}
+
+static void add_tally(struct flow_table *table, struct flow_group *group,
+		      const struct ibscope_tally *tally)
 {
 	group->counts[tally->kind] += tally->count;
-	if (tally->kind <= IBSCOPE_TALLY_OFFLOADED)
-		histogram_add_bucket(&group->completion, tally->bucket, tally->count,
-				     tally->sum_ns);
-	else if (tally->kind == IBSCOPE_TALLY_ACK)
-		histogram_add_bucket(&group->ack, tally->bucket, tally->count, tally->sum_ns);
+	if (tally->kind <= IBSCOPE_TALLY_OFFLOADED) {
+		add_times(&group->completion, tally);
+		add_times(tally->kind == IBSCOPE_TALLY_CONNECTED ? &table->completions.connected :
+								   &table->completions.datagram,
+			  tally);
+	} else if (tally->kind == IBSCOPE_TALLY_ACK) {
+		add_times(&group->ack, tally);
+	}
 }
 
 /* What the module knows of a flow as a whole, and not by size. */
@@ -150,7 +167,7 @@ void flow_table_take(struct flow_table *table, const struct flow_report *report)
 		if (table->grouping == BY_SIZE)
 			group = group_for(table, &report->flow, tally->size_class);
 		if (group)
-			add_tally(group, tally);
+			add_tally(table, group, tally);
 		else if (tally->kind <= IBSCOPE_TALLY_UNTRACKED)
 			table->overflow += tally->count;
 	}

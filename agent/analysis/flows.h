@@ -28,6 +28,7 @@ struct flow_table {
 	uint64_t report;
 	/* Sends whose group did not fit. */
 	uint64_t overflow;
+	struct completions completions;
 };
 
 void flow_table_init(struct flow_table *table, enum grouping grouping);

@@ -12,12 +12,47 @@
 #define OVERDUE_NS (500 * NS_PER_MS)
 /* Fewer of these may be chance, unless they take much of the run. */
 #define PATTERN_COUNT 3
+/* ib_ipoib's default send ring. At a byte a nanosecond, the slowest port drains it. */
+#define RING_SENDS 128
+#define SLOW_WINDOW_NS (8 * NS_PER_MS)
 
 #define TOTAL(symptoms, kind) ((symptoms)->totals[IBSCOPE_TALLY_##kind])
 
 static void add_field(GArray *fields, struct field field)
 {
 	g_array_append_val(fields, field);
+}
+
+static void add(struct total *total, const struct ibscope_tally *tally)
+{
+	total->count += tally->count;
+	total->ns += tally->sum_ns;
+}
+
+static struct total completions_in(const struct flow_report *report)
+{
+	struct total total = {};
+
+	for (uint64_t i = 0; i < report->tally_count; i++) {
+		if (report->tallies[i].kind <= IBSCOPE_TALLY_OFFLOADED)
+			add(&total, &report->tallies[i]);
+	}
+	return total;
+}
+
+uint64_t symptoms_count_completions(const struct flow_report *report)
+{
+	return completions_in(report).count;
+}
+
+/* Even the quickest took longer than waiting behind a ring full of the flow's own would. */
+static bool is_steadily_slow(const struct flow_report *report)
+{
+	const uint64_t least_ns = report->flow.completion.min_ns;
+
+	return least_ns >= SLOW_NS &&
+	       (least_ns - SLOW_NS) / RING_SENDS >=
+		       report->flow.bytes / (completions_in(report).count ?: 1);
 }
 
 bool symptoms_are_in(const struct flow_report *report)
@@ -28,19 +63,19 @@ bool symptoms_are_in(const struct flow_report *report)
 		if (kind > IBSCOPE_TALLY_OFFLOADED && kind != IBSCOPE_TALLY_ACK)
 			return true;
 	}
-	return report->flow.oldest_ns >= OVERDUE_NS;
-}
-
-static void add(struct total *total, const struct ibscope_tally *tally)
-{
-	total->count += tally->count;
-	total->ns += tally->sum_ns;
+	return report->flow.oldest_ns >= OVERDUE_NS || is_steadily_slow(report);
 }
 
 void symptoms_take(struct symptoms *symptoms, const struct flow_report *report)
 {
 	const struct ibscope_flow_record before = symptoms->flow;
+	const struct total completions = completions_in(report);
 
+	symptoms->completions += completions.count;
+	if (is_steadily_slow(report)) {
+		symptoms->steady_completions.count += completions.count;
+		symptoms->steady_completions.ns += completions.ns;
+	}
 	symptoms->flow = report->flow;
 	if (!report->flow.nagle.mss)
 		symptoms->flow.nagle = before.nagle;
@@ -64,6 +99,9 @@ void symptoms_take(struct symptoms *symptoms, const struct flow_report *report)
 		if (tally->kind == IBSCOPE_TALLY_WAIT_COMPLETION &&
 		    tally->bucket >= ibscope_bucket(SLOW_NS))
 			add(&symptoms->slow_completions, tally);
+		if (tally->kind == IBSCOPE_TALLY_WAIT_WINDOW &&
+		    tally->bucket >= ibscope_bucket(SLOW_WINDOW_NS))
+			add(&symptoms->slow_windows, tally);
 		if (tally->kind == IBSCOPE_TALLY_FAILED)
 			symptoms->failures[MIN(tally->bucket, STATUSES_MAX - 1)] += tally->count;
 		else if (tally->kind == IBSCOPE_TALLY_WAIT_COMPLETION && is_long)
@@ -135,18 +173,43 @@ static const char *explain_delayed_ack(const struct symptoms *symptoms, struct t
 	return "None: it lengthens the ACK times, but holds nothing up";
 }
 
+static bool are_most(const struct symptoms *symptoms, uint64_t count, uint64_t least)
+{
+	return count >= least && count * 2 >= symptoms->completions;
+}
+
+/* Slow sends that were out together, and the least time for which some were. */
+static struct total overlap(const struct symptoms *symptoms)
+{
+	const struct total steady = symptoms->steady_completions;
+	const uint64_t ns = MAX(TOTAL(symptoms, WAIT_COMPLETION).ns, steady.ns / RING_SENDS);
+
+	return only_if(steady.count > symptoms->slow_completions.count && ns >= 10 * LONG_NS &&
+			       are_most(symptoms, steady.count, PATTERN_COUNT),
+		       (struct total){ steady.count, ns });
+}
+
 static struct total weigh_completion(const struct symptoms *symptoms, uint64_t run_ns)
 {
 	const struct total slow = symptoms->slow_completions,
 			   long_ones = symptoms->long_completions;
-	const uint64_t completions = TOTAL(symptoms, CONNECTED).count +
-				     TOTAL(symptoms, DATAGRAM).count +
-				     TOTAL(symptoms, OFFLOADED).count;
 
-	return only_if((slow.count >= PATTERN_COUNT && slow.count * 2 >= completions) ||
+	if (overlap(symptoms).count)
+		return overlap(symptoms);
+	return only_if(are_most(symptoms, slow.count, PATTERN_COUNT) ||
 			       (long_ones.ns >= run_ns / 4 && long_ones.ns >= 10 * LONG_NS) ||
 			       (long_ones.count && long_ones.ns / long_ones.count >= OVERDUE_NS),
 		       slow);
+}
+
+/* One hitch holds up every flow at once, so here the sum of their waits shows nothing. */
+static struct total weigh_completions_together(const struct symptoms *symptoms, uint64_t run_ns)
+{
+	const struct total slow = symptoms->slow_completions;
+
+	if (overlap(symptoms).count)
+		return overlap(symptoms);
+	return only_if(are_most(symptoms, slow.count, 4 * PATTERN_COUNT), slow);
 }
 
 static const char *explain_completion(const struct symptoms *symptoms, struct total total,
@@ -158,8 +221,9 @@ static const char *explain_completion(const struct symptoms *symptoms, struct to
 	const bool is_suspect =
 		carrier && (carrier->errors || carrier->stalled_ns >= (double)total.ns / 20);
 
-	g_string_append_printf(message, "%" PRIu64 " completion%s took %s each", total.count,
-			       plural(total.count), mean(total).s);
+	g_string_append_printf(
+		message, "%" PRIu64 " completion%s took %s each", total.count, plural(total.count),
+		mean(overlap(symptoms).count ? symptoms->steady_completions : total).s);
 	if (!is_suspect && (!carrier || !carrier->has_counters || carrier->was_blind)) {
 		g_string_append(message, ", and the port's counters are unknown or saturated");
 		return "The time includes interrupt and softirq delay; `ibscope congestion` shows whether the port is stalled";
@@ -181,7 +245,8 @@ static const char *explain_completion(const struct symptoms *symptoms, struct to
 static struct total weigh_window(const struct symptoms *symptoms, uint64_t run_ns)
 {
 	/* Any stream to a reader that is a little slower closes it for moments. */
-	return only_if(symptoms->long_windows.ns >= MAX(run_ns / 10, 10 * LONG_NS),
+	return only_if(symptoms->long_windows.ns >= MAX(run_ns / 10, 10 * LONG_NS) ||
+			       symptoms->slow_windows.ns >= MAX(run_ns / 2, 10 * LONG_NS),
 		       TOTAL(symptoms, WAIT_WINDOW));
 }
 
@@ -200,7 +265,8 @@ static struct total weigh_retransmission(const struct symptoms *symptoms, uint64
 				     TOTAL(symptoms, WAIT_RETRANSMIT).ns };
 
 	/* TCP's loss probes repeat a segment now and then, at no cost. */
-	return only_if(total.ns >= 10 * LONG_NS || total.count >= 2 * PATTERN_COUNT, total);
+	return only_if(total.ns >= 10 * LONG_NS || (total.ns && total.count >= 2 * PATTERN_COUNT),
+		       total);
 }
 
 static const char *explain_retransmission(const struct symptoms *symptoms, struct total total,
@@ -293,11 +359,12 @@ static const char *explain_dropped(const struct symptoms *symptoms, struct total
 }
 
 const struct cause causes[CAUSE_COUNT] = {
-	{ "nagle_delayed_ack", SEVERITY_WARNING, weigh_nagle, explain_nagle },
+	{ "nagle_delayed_ack", SEVERITY_WARNING, weigh_nagle, explain_nagle, weigh_nagle },
 	{ "unfinished_sends", SEVERITY_ERROR, weigh_unfinished, explain_unfinished },
 	{ "failed_completion", SEVERITY_ERROR, weigh_failed, explain_failed },
 	{ "send_ring_full", SEVERITY_WARNING, weigh_ring, explain_ring },
-	{ "slow_completion", SEVERITY_WARNING, weigh_completion, explain_completion },
+	{ "slow_completion", SEVERITY_WARNING, weigh_completion, explain_completion,
+	  weigh_completions_together },
 	{ "retransmission", SEVERITY_WARNING, weigh_retransmission, explain_retransmission },
 	{ "receive_window_closed", SEVERITY_WARNING, weigh_window, explain_window },
 	{ "dropped_sends", SEVERITY_INFO, weigh_dropped, explain_dropped },

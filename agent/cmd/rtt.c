@@ -27,7 +27,7 @@ struct rtt {
 	struct flow_view view;
 	struct timing_tick first, shown, last;
 	uint64_t views;
-	bool filtered_out, passed;
+	bool filtered_out, passed, names_netdevs;
 };
 
 /* udev may give a device and its first interface the same name. */
@@ -87,7 +87,7 @@ static void show(struct pipeline *pipeline, struct rtt *rtt)
 	};
 	if (groups->len && (rtt->views || rtt->trace_ns != UINT64_MAX))
 		output_blank_line(&pipeline->output);
-	output_flows(&pipeline->output, &rtt->view, groups);
+	output_flows(&pipeline->output, &rtt->view, groups, &rtt->table.completions);
 	flow_table_reset(&rtt->table);
 	rtt->shown = rtt->last;
 	rtt->views++;
@@ -154,6 +154,8 @@ static int finish(struct pipeline *pipeline)
 	if (rtt->filtered_out && !rtt->passed)
 		output_notice(
 			"there were sends, but the ports and filters given match none of them");
+	else if (rtt->names_netdevs && !rtt->passed)
+		output_notice("no send was seen; is that the name of an IPoIB interface?");
 	diagnosis_finish(&rtt->diagnosis);
 	/* Sends that went uncounted would pass for RDMA. */
 	if (!rtt->last.stats.overflow_sends && !rtt->last.stats.lost_flows)
@@ -183,6 +185,7 @@ static bool configure(struct rtt *rtt, const struct rtt_arguments *given, GError
 	if (options->count && !options->interval_ns)
 		return error_set(error, "rtt's --count counts intervals, so it needs --interval");
 
+	rtt->names_netdevs = given->netdevs;
 	rtt->filter.port = (uint16_t)port;
 	if (given->netdevs || options->operands)
 		rtt->filter.netdevs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

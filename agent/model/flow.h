@@ -30,6 +30,11 @@ struct flow_group {
 	struct histogram completion, ack;
 };
 
+/* Those of all groups. The two mean different things, and one group may have both. */
+struct completions {
+	struct histogram connected, datagram;
+};
+
 /* An address with its port, or a flow's two. */
 struct flow_text {
 	char s[144];

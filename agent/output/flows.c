@@ -121,20 +121,18 @@ static void output_legend(struct output *output, const struct flow_view *view,
 			"The driver's own send path gives no status, so failures count as completions.");
 }
 
-/* Connected and datagram completions mean different things, so they get bars of their own. */
-void output_flows(struct output *output, const struct flow_view *view, const GPtrArray *groups)
+void output_flows(struct output *output, const struct flow_view *view, const GPtrArray *groups,
+		  const struct completions *completions)
 {
-	struct histogram datagram = {};
 	struct flow_group all = {};
 	const struct distribution distributions[] = {
-		{ "connected_completion", "DONE: RC ROUND TRIP", &all.completion },
-		{ "datagram_completion", "DONE: DATAGRAM LEFT", &datagram },
+		{ "connected_completion", "DONE: RC ROUND TRIP", &completions->connected },
+		{ "datagram_completion", "DONE: DATAGRAM LEFT", &completions->datagram },
 		{ "ack", "TCP ACK", &all.ack },
 	};
 
 	for (guint i = 0; i < groups->len; i++) {
 		const struct flow_group *group = groups->pdata[i];
-		const bool has_datagrams = COUNT(group, DATAGRAM) || COUNT(group, OFFLOADED);
 
 		if (i < view->rows_max)
 			output_group(output, view, group);
@@ -142,7 +140,6 @@ void output_flows(struct output *output, const struct flow_view *view, const GPt
 			all.counts[kind] += group->counts[kind];
 		all.unfinished += group->unfinished;
 		all.oldest_ns = MAX(all.oldest_ns, group->oldest_ns);
-		histogram_merge(has_datagrams ? &datagram : &all.completion, &group->completion);
 		histogram_merge(&all.ack, &group->ack);
 	}
 	if (groups->len > view->rows_max) {
@@ -154,9 +151,7 @@ void output_flows(struct output *output, const struct flow_view *view, const GPt
 		output_blank_line(output);
 	output_legend(output, view, &all);
 	output_losses(output, view, groups->len, &all);
-	histogram_clear(&all.completion);
 	histogram_clear(&all.ack);
-	histogram_clear(&datagram);
 }
 
 static const char *status_of(const struct ibscope_send_record *send)

@@ -15,7 +15,8 @@ struct flow_view {
 	struct ibscope_timing_stats stats;
 };
 
-void output_flows(struct output *output, const struct flow_view *view, const GPtrArray *groups);
+void output_flows(struct output *output, const struct flow_view *view, const GPtrArray *groups,
+		  const struct completions *completions);
 void output_send(struct output *output, const struct ibscope_send_record *send);
 
 #endif /* IBSCOPE_OUTPUT_FLOWS_H */

@@ -177,7 +177,7 @@ static void put_sends(struct page *page)
 				  .stats = suite->last_tick.stats };
 
 	view.stats.overflow_sends += suite->flows.overflow;
-	output_flows(&page->lines, &view, groups);
+	output_flows(&page->lines, &view, groups, &suite->flows.completions);
 	report_send_chart(&page->lines, timeline_of(page), &page->sends);
 }
 

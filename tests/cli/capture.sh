@@ -42,8 +42,9 @@ test_ack_times_agree_with_tshark_and_counts_with_the_interface()
 		-e tcp.analysis.ack_rtt | jq -sc '{type: "tshark", ns: map(. * 1e9)}' >>out
 	expect out 'of("timing")[0].sends == of("interface")[0].sent' \
 		'of("tshark")[0].ns | length >= 20 and any(. > 4e7)' \
-		'(of("send") | map(.ack_ns // empty)) as $ours | of("tshark")[0].ns |
-		 each(. as $theirs | $ours | any(. - $theirs | fabs < 2e4))'
+		'[(of("send") | map(select(.ack_ns)) | group_by(.time_ns + .ack_ns) |
+		   map(max_by(.time_ns).ack_ns)), of("tshark")[0].ns] | transpose |
+		 each(.[0] - .[1] | fabs < 2e4)'
 }
 
 if [[ ${1-} == --guest ]]; then

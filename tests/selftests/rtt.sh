@@ -37,6 +37,13 @@ test_nagle_waiting_for_a_delayed_ack_is_named()
 		'findings("delayed_ack") == []'
 }
 
+test_nagle_is_named_over_connections_that_are_each_too_short()
+{
+	timed -- sh -c "traffic -s 4096 -w 2 -f 12 -n 24 $PEER6; sleep 0.3"
+	expect out 'alarms_are(["nagle_delayed_ack"])' 'findings("nagle_delayed_ack")[-1] |
+		.flows == 12 and .count >= 10 and .subject == "tcp 2001:db8::1 > 2001:db8::2"'
+}
+
 test_no_alarm_without_the_stall()
 {
 	timed -- sh -c "traffic -N -s 4096 -w 2 $PEER && traffic -s 8192 $PEER &&
@@ -77,6 +84,30 @@ test_a_slow_completion_blames_the_fabric_only_on_evidence()
 	expect out 'findings("slow_completion")[-1] | .port_xmit_wait > 0 and (.advice | test("fabric"))'
 	timed --wait-bytes 1 -- traffic -g 10 $PEER
 	expect out 'findings("slow_completion")[-1] | .port_xmit_wait > 0 and (.advice | test("interrupt"))'
+}
+
+test_errors_make_the_fabric_a_suspect_of_sends_that_overlap()
+{
+	knob sim0 completion_delay_us 50000
+	timed -- sh -c "traffic -u -n 300 -g 1 $PEER; echo 5 >$RIG_KNOBS/sim0/counters/port_rcv_errors
+		sleep 0.1"
+	expect out 'alarms_are(["slow_completion"])' 'findings("slow_completion")[-1] |
+		.count >= 290 and .port_errors == 5 and (.advice | test("fabric")) and
+		timely(.message | test("took 50")) and .lost_ns > 1e8'
+}
+
+test_a_few_slow_completions_after_many_quick_ones_are_no_alarm()
+{
+	timed -i 100ms -- sh -c "ping -qc 100 -i 0.002 $PEER; sleep 0.2
+		echo 3000 >$RIG_KNOBS/sim0/completion_delay_us; ping -qc 4 -i 0.02 $PEER; sleep 0.1"
+	expect out 'flows("icmp")[-1].completion_ns.min > 3e6' 'alarms_are([])'
+}
+
+test_a_reader_that_dawdles_closes_the_window()
+{
+	timed -- traffic -s 131072 -r 0 -n 80 --dawdle 15 $PEER
+	expect out 'alarms_are(["receive_window_closed"])' \
+		'timely(findings("receive_window_closed")[-1].share > 0.7)'
 }
 
 test_a_closed_window_is_the_readers_fault()
@@ -167,8 +198,9 @@ test_a_full_ring_that_never_drains_is_shown_and_then_torn_down()
 test_rdma_traffic_is_pointed_out()
 {
 	knob sim0 load_percent 8
-	timed -d 0.5
-	expect out 'findings("rdma_traffic")[0] | .subject == "sim0/1" and (.bytes | near(5e8; 0.1))'
+	ibscope rtt -j -o out -d 0.5
+	expect out 'findings("rdma_traffic") | each(.bytes | near(5e8; 0.1)) and
+		map([.subject, .direction]) == [["sim0/1", "xmit"], ["sim1/1", "rcv"]]'
 }
 
 tap_run

@@ -50,15 +50,32 @@ test_a_trace_has_each_send_on_the_clock_of_ftrace()
 
 	first=$(sed -nE 's/.* ([0-9]+\.[0-9]+): net_dev_start_xmit.*/\1/p' $tracing/trace | head -1)
 	expect out '(of("send") | length) == of("timing")[0].sends' \
-		'of("send") | each(.status == "success" and .qpn > 0 and .cpu == 0 and .depth >= 0)' \
+		'of("send") | each(.status == "success" and .qpn > 0 and .cpu == 0)' \
 		"of(\"send\") | map(select(.length == 4096))[0].time_ns - $first * 1e9 | fabs | . < 1e6 and timely(. < 2e4)"
 	timed --slower-than 20ms -- traffic -s 4096 -w 2 -n 5 $PEER
 	expect out 'of("send") | length >= 4 and length <= 6 and each(.ack_ns > 2e7)' \
 		'of("send")[1].causes == ["nagle_delayed_ack"]'
 }
 
+test_a_trace_counts_the_sends_that_are_out()
+{
+	knob sim0 completion_delay_us 200000
+	timed --trace -- sh -c "traffic -u -n 10 $PEER; sleep 0.3"
+	expect out 'of("send") | map(select(.protocol == "udp").depth) | length == 10 and
+		. == [range(.[0]; .[0] + 10)]'
+}
+
+test_a_group_of_both_modes_keeps_them_apart_in_the_histograms()
+{
+	timed --by size -- sh -c "traffic -u -s 50 -n 20 $PEER; ping -qc 1 -W 0.1 192.0.2.77; true"
+	expect out 'of("size") | any(.mode == "mixed" and .sends > 20)' \
+		'of("bucket") | map(select(.of == "connected_completion").count) | add >= 20'
+}
+
 test_a_pkey_child_is_an_interface_of_its_own()
 {
+	ibscope rtt -j -o out sim0 &
+	await grep -qs '"port"' out
 	ip link add link ib0 name ib0.8001 type ipoib pkey 0x8001
 	ip -n peer link add link ib1 name ib1.8001 type ipoib pkey 0x8001
 	ip address add 203.0.113.1/24 dev ib0.8001
@@ -66,7 +83,9 @@ test_a_pkey_child_is_an_interface_of_its_own()
 	ip link set ib0.8001 up
 	ip -n peer link set ib1.8001 up
 	rig_wait "a ping" rig_pings 203.0.113.2
-	ibscope rtt -j -o out sim0 -- traffic 203.0.113.2
+	traffic 203.0.113.2
+	kill -INT $!
+	wait $!
 	expect out 'client | .netdev == "ib0.8001" and .ack_ns.count == 22'
 	ip link delete ib0.8001
 }
@@ -90,7 +109,7 @@ test_a_bond_counts_each_send_once()
 test_ipoib_may_come_and_go_in_mid_run()
 {
 	rmmod ib_ipoib
-	ibscope rtt -j -o out &
+	ibscope rtt -j -o out sim0 &
 	await grep -qs '"port"' out
 	for port in 5001 5002; do
 		rig_ipoib connected 65520
@@ -100,7 +119,7 @@ test_ipoib_may_come_and_go_in_mid_run()
 	kill -INT $!
 	wait $!
 	rig_ipoib connected 65520
-	expect out 'flows("tcp") | length == 4 and each(.mode == "connected" and .ack_ns.count >= 21)'
+	expect out 'flows("tcp") | length == 2 and each(.mode == "connected" and .ack_ns.count >= 21)'
 }
 
 test_datagrams_with_tso_and_gro_are_no_round_trip()
@@ -116,6 +135,10 @@ test_datagrams_with_tso_and_gro_are_no_round_trip()
 	ibscope rtt ib0 -- traffic $PEER >out
 	expect_text out 'DATAGRAM LEFT'
 	expect_no_text out '(ROUND TRIP|round trip)'
+	# A long path is not the peer's doing here either, though no completion shows it.
+	knob sim0 delay_us 25000
+	timed -- traffic -s 100 -r 0 -n 60 -g 5 $PEER
+	expect out 'client.ack_ns.min > 5e7' 'alarms_are([])' 'timely(findings("delayed_ack") == [])'
 }
 
 test_a_drivers_own_send_path_is_timed_without_status()
@@ -127,6 +150,8 @@ test_a_drivers_own_send_path_is_timed_without_status()
 	timed -- traffic -g 1 $PEER
 	expect out 'client | .mode == "datagram" and .has_status == false and .dropped == 0' \
 		'client | .ack_ns.count == 22 and .completion_ns.min > 3e5 and timely(.completion_ns.p50 < 3.5e5)'
+	timed -- traffic -s 500 -w 2 $PEER
+	expect out 'alarms_are(["nagle_delayed_ack"])'
 	ibscope status sim0 >out
 	expect_text out 'no connected mode'
 }

@@ -22,7 +22,7 @@
 #define WRITE_MAX (1 << 20)
 
 static int size = 64, writes = 1, reply = 64, rounds = 20, flows = 1, port = 5001;
-static int gap_ms, pause_ms, until_wrap;
+static int gap_ms, pause_ms, dawdle_ms, until_wrap;
 static gboolean is_nodelay, is_udp;
 static char buffer[WRITE_MAX];
 
@@ -35,6 +35,7 @@ static const GOptionEntry entries[] = {
 	{ "port", 'p', 0, G_OPTION_ARG_INT, &port, "The server's" },
 	{ "gap", 'g', 0, G_OPTION_ARG_INT, &gap_ms, "Milliseconds after each round" },
 	{ "pause", 0, 0, G_OPTION_ARG_INT, &pause_ms, "Milliseconds before the server reads" },
+	{ "dawdle", 0, 0, G_OPTION_ARG_INT, &dawdle_ms, "Milliseconds after each round read" },
 	{ "wrap", 0, 0, G_OPTION_ARG_INT, &until_wrap, "Bytes until the sequence number wraps" },
 	{ "nodelay", 'N', 0, G_OPTION_ARG_NONE, &is_nodelay, "Set TCP_NODELAY" },
 	{ "udp", 'u', 0, G_OPTION_ARG_NONE, &is_udp, "Send datagrams, to nobody" },
@@ -76,6 +77,8 @@ static void serve(int listener)
 		for (int i = 0; i < writes; i++)
 			receive_all(fds[round % flows], size);
 		send_all(fds[round % flows], reply);
+		if (dawdle_ms)
+			g_usleep(dawdle_ms * 1000UL);
 	}
 }
 
