@@ -81,6 +81,12 @@ expect_refusal()
 	expect_text refusal.err "$1"
 }
 
+# The address sanitizer reserves terabytes.
+cap_memory()
+{
+	[[ ${ASAN_OPTIONS-} ]] || ulimit -v 400000
+}
+
 # await COMMAND...: tries every 20 ms, for 30 s or more.
 await()
 {

@@ -168,8 +168,8 @@ test_the_config_file_as_shipped_and_as_people_save_it()
 	DAEMON_CONFIG=config daemon_start --sysfs sys
 	await_metric 'ports 1$' 'budget_ratio 0.07$' 'port_active.*hca1'
 	daemon_stop
-	DAEMON_CONFIG=config daemon_start --sysfs sys --budget 9 hca0
-	await_metric 'ports 1$' 'budget_ratio 0.09$' 'port_active.*hca0'
+	DAEMON_CONFIG=config daemon_start --sysfs sys --budget 9 --threshold 3e-9 hca0
+	await_metric 'ports 1$' 'budget_ratio 0.09$' 'port_active.*hca0' 'ber_limit_ratio.* 3e-09$'
 }
 
 test_every_alert_fires_when_it_should()

@@ -136,6 +136,7 @@ test_errors_equal_ibqueryerrors()
 	sim_set agg2 6 PortRcvConstraintErrors=9 LocalLinkIntegrityErrors=10 \
 		ExcessiveBufferOverrunErrors=11 LinkDownedCounter=12 PortXmitWait=13
 	expect_status 1 ibsim-run ibqueryerrors --skip-sl >theirs
+	fabric errors --fail-on fail >out
 	expect_status 1 fabric errors -j >out
 	sed -nE 's/^ +GUID 0x(\w+)[0-9a-f] port ([0-9]+):/\1 \2/p' theirs | sed -E 's/\[\w+ == ([0-9]+)[^]]*\]/\1/g' |
 		while read -r guid port values; do

@@ -199,8 +199,7 @@ test_input_past_a_limit_is_refused_in_little_memory()
 	truncate -s 2G huge
 	{ cat mixed.topo && printf '%0300000d\n' 0; } >long
 	seq -f 'Switch 254 "S-%g" # ""' 4000 >many
-	# The address sanitizer reserves terabytes.
-	[[ ${ASAN_OPTIONS-} ]] || ulimit -v 400000
+	cap_memory
 	expect_refusal 'over 1024 MiB' saved nodes huge
 	expect_refusal 'line 1: this is not a text file' saved nodes /dev/zero
 	expect_refusal 'line 1: this line is over 256 KiB' saved nodes <(tr '\0' x </dev/zero)

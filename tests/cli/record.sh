@@ -244,7 +244,7 @@ test_a_recording_past_a_limit_is_refused_by_name()
 	cat samples.zst{,,,,,,,,,} | crafted dense
 	printf '\4\200\10\0' | pack | crafted ports
 	for name in long wide dense ports; do
-		expect_status 3 ibscope congestion --from $name 2>$name.said >/dev/null
+		(cap_memory && expect_status 3 ibscope congestion --from $name 2>$name.said >/dev/null)
 	done
 	expect_text long.said 'past a limit .* less than 1 MiB'
 	expect_text wide.said 'past a limit .* less than 1 MiB'

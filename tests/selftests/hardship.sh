@@ -21,11 +21,6 @@ await_more_samples()
 	await has_samples "$1" $(($(samples "$1") + 5))
 }
 
-unreclaimable_kb()
-{
-	awk '$1 == "SUnreclaim:" { print $2 }' /proc/meminfo
-}
-
 test_odd_headers_are_counted_and_harm_nothing()
 {
 	timed -- garble 5000 1 "$(</sys/class/net/ib0/address)" \
@@ -40,18 +35,16 @@ test_odd_headers_are_counted_and_harm_nothing()
 
 test_subscribers_that_never_read_cost_the_others_nothing()
 {
-	local before
-
 	modprobe ibscope
 	ping -qi 0.02 $PEER >/dev/null &
-	before=$(unreclaimable_kb)
 	netlink crowd sim0 5000000 400 >out
 	# A socket takes one last message when it is not quite full.
 	expect out 'map(select(.received > 0)) | length == 48 and
 			each(.received == 400 and .lost == 0 and .drops == 0)' \
 		'map(select(.received == 0)) | length == 16 and
 			each(.drops > 100 and .queued < .limit + 65536)' \
-		"timely($(unreclaimable_kb) - $before < 3000)"
+		'.[0].more_skbs < 800'
+	echo "# $(head -n 1 out)" >&3
 }
 
 test_a_cpu_goes_offline_under_the_sampler_and_the_tracker()
@@ -69,6 +62,7 @@ test_a_cpu_goes_offline_under_the_sampler_and_the_tracker()
 	for _ in 1 2 3; do
 		taskset -p 2 "$thread"
 		taskset 2 ping -qi 0.01 $PEER >/dev/null &
+		await grep -qx ping /proc/$!/comm
 		await_more_samples sim0
 		echo 0 >/sys/devices/system/cpu/cpu1/online
 		await_more_samples sim0
@@ -112,4 +106,4 @@ test_a_device_is_removed_while_its_query_hangs()
 	rmmod ibscope
 }
 
-tap_run
+tap_run 3>&1

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# ibscope-hwtest's comparisons, with a stand-in for mlxlink. tests/bench/hwtest.sh has the rest.
+# ibscope-hwtest, with a stand-in for mlxlink. tests/bench/hwtest.sh has the time to create a QP.
 # guest: --icount --qemu=-device --qemu=edu
 
 . tests/tap.sh
@@ -19,6 +19,19 @@ fake_mlxlink()
 	EOF
 	chmod +x mlxlink
 	PATH=$PWD:$PATH
+}
+
+test_it_measures_the_firmwares_query_time_and_the_highest_rate()
+{
+	rig_load active=1
+	modprobe ibscope
+	knob sim0 query_latency_us 10000
+	"$HWTEST" -s 0.5 sim0 >out || fail "$(cat out)"
+	expect_text out 'an error counter +median 10[0-9]{3}\.[0-9] us' \
+		'all standard counters +median 2[01][0-9]{3}\.[0-9] us' \
+		'budget 25 % +1[1-3] samples/s, limited by budget' \
+		'budget 100 % +(4[5-9]|50) samples/s, limited by firmware'
+	rmmod ibscope
 }
 
 test_it_tells_what_agrees_from_what_differs_and_clears_nothing()

@@ -5,7 +5,8 @@
  * netlink neglect DEVICE                      Asks for 200 samples and reads them
  *                                             late; prints those received and lost.
  * netlink crowd DEVICE INTERVAL_NS COUNT      64 subscribers, of which 16 never read;
- *                                             prints a line of JSON for each.
+ *                                             prints a line of JSON for each, and one
+ *                                             for what 200 more messages to each leave behind.
  *
  * Talks to ibscope.ko as the agent never would. Commands and attributes are
  * numbers; a KIND is s (string), 32 or 64.
@@ -23,6 +24,7 @@
 
 #define CROWD 64
 #define DEAF_EVERY 4
+#define SKB_CACHE "/sys/kernel/slab/skbuff_head_cache/"
 
 static struct nl_sock *sock;
 static int family;
@@ -129,6 +131,19 @@ static struct nl_msg *valid_request(GRand *random, const char *device)
 	return request;
 }
 
+/* The netlink core refuses most of these, with no sentence. No dump is offered, so all are answered. */
+static void damage_header(GRand *random, struct nlmsghdr *header)
+{
+	struct genlmsghdr *generic = nlmsg_data(header);
+
+	do
+		generic->cmd = g_rand_int_range(random, 0, 16);
+	while (generic->cmd == IBSCOPE_CMD_TIMING_START);
+	generic->version = g_rand_int(random);
+	if (g_rand_boolean(random))
+		header->nlmsg_flags |= g_rand_int(random);
+}
+
 static int mutate(int count, uint32_t seed, const char *device)
 {
 	GRand *random = g_rand_new_with_seed(seed);
@@ -139,6 +154,7 @@ static int mutate(int count, uint32_t seed, const char *device)
 		struct nlmsghdr *header = nlmsg_hdr(request);
 		uint8_t *bytes = (void *)genlmsg_attrdata(nlmsg_data(header), 0);
 		const int length = genlmsg_attrlen(nlmsg_data(header), 0);
+		bool is_about_attributes = false;
 		struct answer answer;
 
 		for (int n = g_rand_int_range(random, 1, 4); length && n; n--)
@@ -147,9 +163,13 @@ static int mutate(int count, uint32_t seed, const char *device)
 							 -g_rand_boolean(random);
 		if (length && !g_rand_int_range(random, 0, 8))
 			header->nlmsg_len -= g_rand_int_range(random, 0, length);
+		if (!g_rand_int_range(random, 0, 16))
+			damage_header(random, header);
+		else
+			is_about_attributes = true;
 		answer = transact(request);
 		accepted += !answer.error;
-		unexplained += answer.error && !*answer.sentence;
+		unexplained += is_about_attributes && answer.error && !*answer.sentence;
 	}
 	printf("%d accepted, %d refused, %d of them unexplained\n", accepted, count - accepted,
 	       unexplained);
@@ -212,6 +232,36 @@ static int neglect(const char *device)
 	return 0;
 }
 
+/* Shrinking takes freed ones out of KASAN's quarantine, and off the CPUs' lists. */
+static long count_skbs(void)
+{
+	FILE *shrink = fopen(SKB_CACHE "shrink", "w");
+	g_autofree char *text = NULL;
+
+	if (!shrink || fputs("1", shrink) < 0 || fclose(shrink) ||
+	    !g_file_get_contents(SKB_CACHE "objects", &text, NULL, NULL))
+		err(2, SKB_CACHE);
+	return atol(text);
+}
+
+static uint32_t memory_of(const struct subscriber *subscriber, int what)
+{
+	uint32_t memory[SK_MEMINFO_VARS];
+
+	getsockopt(subscriber->fd, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){ sizeof(memory) });
+	return memory[what];
+}
+
+static void print_growth(const struct subscriber *deaf)
+{
+	const long before = count_skbs();
+	const uint32_t drops = memory_of(deaf, SK_MEMINFO_DROPS);
+
+	while (memory_of(deaf, SK_MEMINFO_DROPS) < drops + 200)
+		g_usleep(100000);
+	printf("{\"more_skbs\":%ld}\n", count_skbs() - before);
+}
+
 /* The deaf ones also watch every send, and never stop. */
 static int crowd(const char *device, uint64_t interval_ns, uint64_t count)
 {
@@ -236,15 +286,14 @@ static int crowd(const char *device, uint64_t interval_ns, uint64_t count)
 					errx(1, "subscriber %d got only %" PRIu64, i, goal - 1);
 		}
 	}
+	print_growth(subscribers);
 	for (int i = 0; i < CROWD; i++) {
-		uint32_t memory[SK_MEMINFO_VARS];
+		const struct subscriber *it = &subscribers[i];
 
-		getsockopt(subscribers[i].fd, SOL_SOCKET, SO_MEMINFO, memory,
-			   &(socklen_t){ sizeof(memory) });
 		printf("{\"received\":%" PRIu64 ",\"lost\":%" PRIu64
 		       ",\"queued\":%u,\"limit\":%u,\"drops\":%u}\n",
-		       subscribers[i].received, subscribers[i].lost, memory[SK_MEMINFO_RMEM_ALLOC],
-		       memory[SK_MEMINFO_RCVBUF], memory[SK_MEMINFO_DROPS]);
+		       it->received, it->lost, memory_of(it, SK_MEMINFO_RMEM_ALLOC),
+		       memory_of(it, SK_MEMINFO_RCVBUF), memory_of(it, SK_MEMINFO_DROPS));
 	}
 	return 0;
 }
