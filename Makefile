@@ -34,6 +34,7 @@ SANITIZER_BUILD := BUILD=build/sanitizers CFLAGS='$(SANITIZED) -fno-sanitize-rec
 	LDFLAGS='-no-pie -static-libasan -static-libubsan'
 FUZZ_BUILD := BUILD=build/fuzz CC=clang CFLAGS='$(SANITIZED),fuzzer-no-link' LDFLAGS=-no-pie
 FUZZ_SECONDS ?= 600
+KERNELS ?= 5.10 6.1 6.12 7.3
 
 all: $(BUILD)/ibscope $(if $(wildcard $(KDIR)/Makefile),module)
 
@@ -114,7 +115,8 @@ fuzz:
 
 test-kernels:
 	$(call prepare,test,programs)
-	@tests/run --kernel 5.10 --kernel 6.1 --kernel 6.12 --kernel 7.3
+	@for kernel in $(KERNELS); do scripts/modules $$kernel W=1 KCFLAGS=-Werror || exit; done
+	@tests/run $(addprefix --kernel ,$(KERNELS))
 
 test-debug:
 	$(call prepare,test kernel-build,programs)
