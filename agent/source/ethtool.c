@@ -242,10 +242,8 @@ static int read_driver(struct ethtool *ethtool, struct sample *sample)
 	struct ethtool_stats *values = ethtool->values;
 	int error;
 
-	if (!has_statistics(ethtool))
-		return ENODATA;
 	*values = (struct ethtool_stats){ .cmd = ETHTOOL_GSTATS };
-	error = call(ethtool, values);
+	error = has_statistics(ethtool) ? call(ethtool, values) : ENODATA;
 	if (!error &&
 	    (values->n_stats != ethtool->names->len || sample->time_ns >= ethtool->names_due_ns))
 		error = find_places(ethtool, sample->time_ns);

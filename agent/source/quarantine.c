@@ -45,14 +45,14 @@ struct parcel {
 
 static struct quarantine quarantines[PORTS_MAX / POLLERS_MAX + 1];
 
-static struct cmsghdr *parcel_init(struct parcel *parcel, char *name)
+static struct cmsghdr *parcel_init(struct parcel *parcel, struct inmate *inmate)
 {
 	*parcel = (struct parcel){
 		.message = { .msg_iov = &parcel->name,
 			     .msg_iovlen = 1,
 			     .msg_control = parcel->control,
 			     .msg_controllen = sizeof(parcel->control) },
-		.name = { name, NAME_SIZE },
+		.name = { inmate->name, sizeof(inmate->name) },
 	};
 	return CMSG_FIRSTHDR(&parcel->message);
 }
@@ -81,7 +81,7 @@ static int admit(int door, const pthread_attr_t *attributes)
 {
 	struct inmate *inmate = g_new(struct inmate, 1);
 	struct parcel parcel;
-	struct cmsghdr *rights = parcel_init(&parcel, inmate->name);
+	struct cmsghdr *rights = parcel_init(&parcel, inmate);
 	pthread_t thread;
 	int problem;
 
@@ -170,7 +170,7 @@ static void abandon(struct quarantine *quarantine, bool is_silent)
 static int hand_over(struct quarantine *quarantine, struct inmate *inmate)
 {
 	struct parcel parcel;
-	struct cmsghdr *rights = parcel_init(&parcel, inmate->name);
+	struct cmsghdr *rights = parcel_init(&parcel, inmate);
 	ssize_t length;
 	int problem;
 
@@ -181,10 +181,9 @@ static int hand_over(struct quarantine *quarantine, struct inmate *inmate)
 	if (sendmsg(quarantine->door, &parcel.message, MSG_NOSIGNAL) < 0 && errno != EPIPE)
 		return errno;
 	length = TEMP_FAILURE_RETRY(recv(quarantine->door, &problem, sizeof(problem), 0));
-	if (length > 0)
-		return problem;
-	abandon(quarantine, length < 0 && errno == EAGAIN);
-	return EPIPE;
+	if (length <= 0)
+		abandon(quarantine, length < 0 && errno == EAGAIN);
+	return length > 0 ? problem : EPIPE;
 }
 
 struct quarantine *quarantine_enter(int socket, const struct sysfs_device *device, const char *name,

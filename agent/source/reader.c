@@ -53,8 +53,8 @@ void reader_drain(struct reader *reader)
 	take_reports(reader);
 }
 
-static bool start(struct reader *reader, const struct sysfs_device *device, const char *name,
-		  GError **error)
+static bool attach(struct reader *reader, const struct sysfs_device *device, const char *name,
+		   GError **error)
 {
 	int sockets[2];
 
@@ -72,7 +72,7 @@ static bool start(struct reader *reader, const struct sysfs_device *device, cons
 }
 
 /* Its poller ends once it sees the socket close. That is not waited for, as it may be stuck. */
-static void stop(struct reader *reader)
+static void detach(struct reader *reader)
 {
 	if (!reader->quarantine)
 		return;
@@ -88,7 +88,7 @@ struct reader *reader_new(const struct sysfs_device *device, const char *name,
 	struct reader *reader = g_new(struct reader, 1);
 
 	*reader = (struct reader){ .sink = *sink };
-	if (!start(reader, device, name, error))
+	if (!attach(reader, device, name, error))
 		g_clear_pointer(&reader, g_free);
 	return reader;
 }
@@ -100,13 +100,13 @@ bool reader_has_died(const struct reader *reader)
 
 bool reader_restart(struct reader *reader, const struct sysfs_device *device, const char *name)
 {
-	stop(reader);
-	return start(reader, device, name, NULL);
+	detach(reader);
+	return attach(reader, device, name, NULL);
 }
 
 void reader_free(struct reader *reader)
 {
-	stop(reader);
+	detach(reader);
 	g_free(reader);
 }
 

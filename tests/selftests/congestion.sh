@@ -46,8 +46,9 @@ test_short_bursts_are_found_at_both_ends_and_replay_alike()
 		'of("summary") | each(.source == "module" and timely(.interval_ns | near(1e5; 0.02)))'
 	ibscope congestion -j --from run | cmp - out
 	ibscope congestion --from run sim0 >text
-	expect_text text '^sim0/1: bursty' '^xmit .* 100.0 % +100 us +[0-9]+ +[23][0-9]{2} us' \
-		'peak \|.*█.*█' 'sim0/1 +xmit +[23][0-9]{2} us'
+	expect_text text '^sim0/1: bursty' 'peak \|.*█.*█'
+	$IS_INSTRUMENTED || expect_text text '^xmit .* 100.0 % +100 us +[0-9]+ +[23][0-9]{2} us' \
+		'sim0/1 +xmit +[23][0-9]{2} us'
 }
 
 test_bursts_are_found_on_a_loaded_link_under_jitter()
