@@ -2,7 +2,7 @@
 #ifndef IBSCOPE_ANALYSIS_DIAGNOSIS_H
 #define IBSCOPE_ANALYSIS_DIAGNOSIS_H
 
-#include "analysis/symptoms.h"
+#include "analysis/causes.h"
 
 /* Says why sends were slow: each finding once when found, and again if it grows. */
 struct diagnosis {

@@ -2,8 +2,15 @@
 #ifndef IBSCOPE_ANALYSIS_SYMPTOMS_H
 #define IBSCOPE_ANALYSIS_SYMPTOMS_H
 
-#include "analysis/carrier.h"
 #include "model/flow.h"
+#include "model/record.h"
+#include "model/units.h"
+
+/* Scheduling on a busy host can hold up a completion for nearly this long. */
+#define LONG_NS (10 * NS_PER_MS)
+#define OVERDUE_NS (500 * NS_PER_MS)
+/* ib_ipoib's default send ring. */
+#define RING_SENDS 128
 
 /* More than there are values of ib_wc_status. */
 #define STATUSES_MAX 32
@@ -31,22 +38,6 @@ struct symptoms {
 	struct total overdue;
 	bool was_ring_stuck;
 };
-
-/* One cause of slow sends. */
-struct cause {
-	const char *kind;
-	enum severity severity;
-	/* How often it struck and the time lost; a count of 0 if it is no finding. */
-	struct total (*weigh)(const struct symptoms *symptoms, uint64_t run_ns);
-	/* Adds the evidence in words and as fields, and returns the advice. */
-	const char *(*explain)(const struct symptoms *symptoms, struct total total,
-			       const struct carriers *carriers, GString *message, GArray *fields);
-	/* Weighs flows that are each too short to show it; may be NULL. */
-	struct total (*weigh_together)(const struct symptoms *symptoms, uint64_t run_ns);
-};
-
-#define CAUSE_COUNT 9
-extern const struct cause causes[CAUSE_COUNT];
 
 uint64_t symptoms_count_completions(const struct flow_report *report);
 bool symptoms_are_in(const struct flow_report *report);

@@ -95,7 +95,7 @@ test_stalls_give_episodes_a_share_and_an_index()
 test_rare_stalls_are_mentioned()
 {
 	knobs stall_us=300 stall_period_us=50000
-	judged bursty brief_stalls 'of("stall") | each(.duration_ns | within(2e5; 4e5))'
+	judged bursty brief_stalls 'of("stall") | each(timely(.duration_ns | within(2e5; 4e5)))'
 }
 
 test_a_wrong_tick_is_noticed_and_can_be_put_right()
