@@ -53,20 +53,24 @@ static bool find_end(struct lines *lines, const char *name, GError **error)
 
 GHashTable *sections_find(struct lines lines, GError **error)
 {
-	g_autoptr(GHashTable) sections =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	g_autoptr(GHashTable) sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							       (GDestroyNotify)g_array_unref);
 
 	for (const char *line; (line = lines_next(&lines));) {
-		char *name = marker(line, "START_");
+		g_autofree char *name = marker(line, "START_");
+		GArray *starts;
 
 		if (!name)
 			continue;
-		/* Others may be repeated within one file, and then the last holds. */
-		if (!g_hash_table_replace(sections, name, g_memdup2(&lines, sizeof(lines))) &&
-		    !strcmp(name, "NODES")) {
+		starts = g_hash_table_lookup(sections, name);
+		if (!starts) {
+			starts = g_array_new(false, false, sizeof(lines));
+			g_hash_table_insert(sections, g_strdup(name), starts);
+		} else if (!strcmp(name, "NODES")) {
 			lines_fail(&lines, error, "START_NODES comes twice; are these two files?");
 			return NULL;
 		}
+		g_array_append_val(starts, lines);
 		if (!find_end(&lines, name, error))
 			return NULL;
 	}
@@ -132,18 +136,15 @@ static guint take_header(struct row *row, const char *line)
 	return row->cells->len;
 }
 
-bool section_read(GHashTable *sections, const struct table *table, void *context, GError **error)
+static bool read_rows(struct lines lines, const struct table *table, void *context, GError **error)
 {
-	const struct lines *start = g_hash_table_lookup(sections, table->name);
 	g_autoptr(GHashTable) columns = g_hash_table_new_full(name_hash, name_equal, g_free, NULL);
 	g_autoptr(GPtrArray) cells = g_ptr_array_new();
 	g_autoptr(GStringChunk) texts = g_string_chunk_new(1000);
 	struct row row = { columns, cells, texts };
 	guint width = 0;
 
-	if (!start)
-		return true;
-	for (struct lines lines = *start;;) {
+	for (;;) {
 		const char *line = lines_next(&lines);
 		g_autofree char *ended = marker(line, "END_");
 
@@ -163,6 +164,17 @@ bool section_read(GHashTable *sections, const struct table *table, void *context
 			return lines_blame(&lines, error);
 		}
 	}
+}
+
+bool section_read(GHashTable *sections, const struct table *table, void *context, GError **error)
+{
+	const GArray *starts = g_hash_table_lookup(sections, table->name);
+
+	for (guint i = 0; starts && i < starts->len; i++) {
+		if (!read_rows(g_array_index(starts, struct lines, i), table, context, error))
+			return false;
+	}
+	return true;
 }
 
 const char *row_text(const struct row *row, const char *column)

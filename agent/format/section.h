@@ -19,7 +19,7 @@ struct table {
 bool section_starts(const char *line);
 /* Where each table of the file starts, by its name. */
 GHashTable *sections_find(struct lines lines, GError **error);
-/* A table that is not there has no rows. */
+/* A table that is not there has no rows; one that is repeated has those of each. */
 bool section_read(GHashTable *sections, const struct table *table, void *context, GError **error);
 
 /* Columns are named in any case. NULL, or false, if there is no such column or no value. */

@@ -109,6 +109,16 @@ test_db_csv_is_read()
 	expect_text log '^-E- node17/U1/P1 - BER exceeds threshold - .* = 5\.000000e-12$'
 }
 
+test_a_repeated_section_loses_no_rows()
+{
+	awk '/^START_/ { name = substr($0, 7); row = 0 }
+		row == 1 { header = $0 }
+		row++ == 3 && name != "NODES" && !/^END_/ { print "END_" name "\nSTART_" name "\n" header }
+		1' small.db_csv >repeated
+	[[ $(grep -c START_PM_INFO repeated) == 2 ]]
+	diff <(contents small.db_csv) <(contents repeated)
+}
+
 test_db_csv_gives_bit_errors_and_cables()
 {
 	{
