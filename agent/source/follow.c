@@ -168,8 +168,7 @@ static void on_revived(void *context, struct device *device)
 {
 	struct live *live = context;
 
-	sink_notice(&live->sink, "the process that reads %s ended, and was started again",
-		    device->name);
+	sink_notice(&live->sink, "reading %s had stopped, and was started again", device->name);
 	for_each_stream(live, stream) {
 		if (stream->device == device && stream->is_running &&
 		    stream->port.source == SOURCE_SYSFS)

@@ -85,7 +85,7 @@ static void revive(struct inventory *inventory, struct device *device)
 {
 	const struct sysfs_device sysfs = open_device(inventory, device->name);
 
-	if (reader_restart(device->reader, &sysfs, device->name)) {
+	if (reader_start(device->reader, &sysfs, device->name, NULL)) {
 		describe_ports(device);
 		inventory->hooks.revived(inventory->hooks.context, device);
 	}
@@ -118,12 +118,11 @@ static bool device_add(struct inventory *inventory, const char *name, ino_t inod
 	if (inventory_port_count(inventory) + device->numbers->len > PORTS_MAX) {
 		ok = error_set(error, "there are more than %d ports; name those to measure",
 			       PORTS_MAX);
-	} else if (device->numbers->len) {
-		device->reader = reader_new(&sysfs, name, &(struct sink){ forward, device }, error);
-		ok = device->reader;
-	}
-	if (!ok)
 		g_array_set_size(device->numbers, 0);
+	} else if (device->numbers->len) {
+		device->reader = reader_new(&(struct sink){ forward, device });
+		ok = reader_start(device->reader, &sysfs, name, error);
+	}
 	describe_ports(device);
 	close(sysfs.folder);
 
@@ -202,7 +201,7 @@ bool inventory_rescan(struct inventory *inventory, GError **error)
 		if (!device->is_seen) {
 			hooks->removed(hooks->context, device);
 			g_ptr_array_remove_index(inventory->devices, i);
-		} else if (device->reader && reader_has_died(device->reader)) {
+		} else if (device->reader && !reader_is_running(device->reader)) {
 			revive(inventory, device);
 		}
 	}

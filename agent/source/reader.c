@@ -53,24 +53,6 @@ void reader_drain(struct reader *reader)
 	take_reports(reader);
 }
 
-static bool attach(struct reader *reader, const struct sysfs_device *device, const char *name,
-		   GError **error)
-{
-	int sockets[2];
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
-		return error_set(error, "cannot start to read %s: %s", name, g_strerror(errno));
-	reader->quarantine = quarantine_enter(sockets[1], device, name, error);
-	close(sockets[1]);
-	if (!reader->quarantine) {
-		close(sockets[0]);
-		return false;
-	}
-	reader->socket = sockets[0];
-	reader->watch = g_unix_fd_add(reader->socket, G_IO_IN, on_readable, reader);
-	return true;
-}
-
 /* Its poller ends once it sees the socket close. That is not waited for, as it may be stuck. */
 static void detach(struct reader *reader)
 {
@@ -82,26 +64,36 @@ static void detach(struct reader *reader)
 	reader->socket = -1;
 }
 
-struct reader *reader_new(const struct sysfs_device *device, const char *name,
-			  const struct sink *sink, GError **error)
+struct reader *reader_new(const struct sink *sink)
 {
 	struct reader *reader = g_new(struct reader, 1);
 
-	*reader = (struct reader){ .sink = *sink };
-	if (!attach(reader, device, name, error))
-		g_clear_pointer(&reader, g_free);
+	*reader = (struct reader){ .socket = -1, .sink = *sink };
 	return reader;
 }
 
-bool reader_has_died(const struct reader *reader)
+bool reader_is_running(const struct reader *reader)
 {
-	return !reader->watch;
+	return reader->watch;
 }
 
-bool reader_restart(struct reader *reader, const struct sysfs_device *device, const char *name)
+bool reader_start(struct reader *reader, const struct sysfs_device *device, const char *name,
+		  GError **error)
 {
+	int sockets[2];
+
 	detach(reader);
-	return attach(reader, device, name, NULL);
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
+		return error_set(error, "cannot start to read %s: %s", name, g_strerror(errno));
+	reader->quarantine = quarantine_enter(sockets[1], device, name, error);
+	close(sockets[1]);
+	if (!reader->quarantine) {
+		close(sockets[0]);
+		return false;
+	}
+	reader->socket = sockets[0];
+	reader->watch = g_unix_fd_add(reader->socket, G_IO_IN, on_readable, reader);
+	return true;
 }
 
 void reader_free(struct reader *reader)

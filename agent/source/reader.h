@@ -11,10 +11,11 @@
 struct reader;
 
 /* Its records hold the port's number as their index, and no port's name. */
-struct reader *reader_new(const struct sysfs_device *device, const char *name,
-			  const struct sink *sink, GError **error);
-bool reader_has_died(const struct reader *reader);
-bool reader_restart(struct reader *reader, const struct sysfs_device *device, const char *name);
+struct reader *reader_new(const struct sink *sink);
+/* Also after a failure, or once it has died. */
+bool reader_start(struct reader *reader, const struct sysfs_device *device, const char *name,
+		  GError **error);
+bool reader_is_running(const struct reader *reader);
 void reader_free(struct reader *reader);
 void reader_describe(struct reader *reader, uint32_t number);
 void reader_sample(struct reader *reader, uint32_t number, const struct selection *selection,

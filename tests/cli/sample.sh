@@ -254,7 +254,24 @@ test_devices_share_one_reader_process_which_is_replaced_if_it_dies_or_stops()
 	await grep -q 'mlx5_0.*"symbol_error":78' out
 	kill -INT $!
 	wait $!
-	expect_text err 'the process that reads mlx5_0 ended, and was started again'
+	expect_text err 'reading mlx5_0 had stopped, and was started again'
+}
+
+test_a_device_that_could_not_be_read_at_first_is_tried_again()
+{
+	local reader
+
+	ibscope sample --sysfs sys -j -i 50ms >out 2>err &
+	await grep -q '"sample"' out
+	reader=$(pgrep -P $!)
+	prlimit --pid "$reader" --nofile=1:
+	fake_port mlx5_1 2
+	await grep -q 'cannot start to read mlx5_1: Too many open files' err
+	prlimit --pid "$reader" --nofile=1000:
+	await grep -q 'sample.*mlx5_1' out
+	kill -INT $!
+	wait $!
+	[[ $(grep -c 'cannot start' err) == 1 ]]
 }
 
 test_a_reader_with_no_room_for_descriptors_says_so()
