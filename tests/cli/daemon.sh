@@ -156,6 +156,45 @@ test_slow_and_oversized_requests_harm_no_one()
 		--listen "127.0.0.1:${port%/*}"
 }
 
+# The small window and segments keep the kernel from taking a whole page off the daemon's hands.
+ask_and_never_read()
+{
+	exec python3 - "$@" <<-'EOF'
+		import signal, socket, sys
+		clients = [socket.socket() for _ in range(int(sys.argv[2]))]
+		for client in clients:
+		    client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+		    client.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 256)
+		    client.connect(("127.0.0.1", int(sys.argv[1])))
+		    client.send(b"GET /metrics HTTP/1.0\r\n\r\n")
+		    client.recv(1, socket.MSG_PEEK)
+		print("asked", flush=True)
+		signal.pause()
+	EOF
+}
+
+test_clients_that_never_read_their_page_harm_no_one()
+{
+	local number port before samples
+
+	for number in {1..64}; do
+		fake_port "hca$number" "$number"
+	done
+	daemon_start --sysfs sys
+	port=${url##*:}
+	before=$(descriptors)
+	await_metric 'samples_total\{port="hca64/1"\} [1-9]'
+	ask_and_never_read "${port%/*}" 20 >said &
+	await grep -q asked said
+	scrape
+	samples=$(metric 'samples_total{port="hca1/1"}')
+	await_slowly exceeds 'samples_total{port="hca1/1"}' $((samples + 5))
+	expect_no_text page '^ibscope_lost_samples_total.* [1-9]'
+	(($(descriptors) >= before + 20))
+	kill $!
+	await has_descriptors "$before"
+}
+
 test_the_config_file_as_shipped_and_as_people_save_it()
 {
 	fake_port hca0
