@@ -7,6 +7,7 @@
 #include "model/units.h"
 #include "output/flows.h"
 #include "run/run.h"
+#include "source/bond.h"
 
 #define ROWS_MAX 20
 /* The counters only back the diagnosis up, so they are read rarely. */
@@ -19,7 +20,7 @@ struct rtt_arguments {
 };
 
 struct rtt {
-	const struct options *options;
+	struct options *options;
 	struct flow_filter filter;
 	uint64_t trace_ns;
 	struct flow_table table;
@@ -163,10 +164,10 @@ static int finish(struct pipeline *pipeline)
 	return STATUS_OK;
 }
 
-static bool configure(struct rtt *rtt, const struct rtt_arguments *given, GError **error)
+static bool configure(struct rtt *rtt, struct rtt_arguments *given, GError **error)
 {
 	static const char *const groupings[] = { "flow", "peer", "size", NULL };
-	const struct options *options = rtt->options;
+	struct options *options = rtt->options;
 	int grouping = BY_FLOW;
 	uint64_t port = 0;
 
@@ -185,6 +186,11 @@ static bool configure(struct rtt *rtt, const struct rtt_arguments *given, GError
 	if (options->count && !options->interval_ns)
 		return error_set(error, "rtt's --count counts intervals, so it needs --interval");
 
+	/* A bond's sends are counted on its slaves. A recording does not say which those were. */
+	if (!options->from) {
+		bond_replace_with_slaves(&options->operands);
+		bond_replace_with_slaves(&given->netdevs);
+	}
 	rtt->names_netdevs = given->netdevs;
 	rtt->filter.port = (uint16_t)port;
 	if (given->netdevs || options->operands)

@@ -90,8 +90,10 @@ test_a_pkey_child_is_an_interface_of_its_own()
 	ip link delete ib0.8001
 }
 
-test_a_bond_counts_each_send_once()
+test_a_bond_counts_each_send_once_and_may_be_named()
 {
+	local file
+
 	ip address flush dev ib0
 	ip link set ib0 down
 	ip link add bond7 type bond mode active-backup
@@ -99,11 +101,14 @@ test_a_bond_counts_each_send_once()
 	ip address add 192.0.2.1/24 dev bond7
 	ip link set bond7 up
 	rig_wait "a ping" rig_pings $PEER
-	ibscope rtt -j -o out -- traffic $PEER
+	ibscope rtt -j -o all -- ibscope rtt bond7 -j -o named -- \
+		ibscope rtt --netdev bond7 -j -o filtered -- traffic $PEER
 	ip link delete bond7
 	rig_ipoib connected 65520
-	expect out 'client | .netdev == "ib0" and .ack_ns.count == 22 and .sends <= 25' \
-		'client | .retransmitted == 0 and .untracked == 0'
+	for file in all named filtered; do
+		expect $file 'client | .netdev == "ib0" and .ack_ns.count == 22 and .sends <= 25' \
+			'client | .retransmitted == 0 and .untracked == 0'
+	done
 }
 
 test_ipoib_may_come_and_go_in_mid_run()
