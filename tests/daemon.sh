@@ -41,9 +41,11 @@ get()
 	[[ $status == 200 ]]
 }
 
+# Of a series that comes twice Prometheus keeps one value, and promtool does not mind.
 scrape()
 {
-	get "$url" >page
+	get "$url" >page &&
+		awk '!/^#/ { NF--; if (seen[$0]++) { print "# twice: " $0; exit 1 } }' page
 }
 
 # await_slowly COMMAND...: for one that costs too much to try 50 times a second.

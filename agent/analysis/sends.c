@@ -22,16 +22,18 @@ static struct send_profile *profile_for(struct sends *sends, const char *netdev)
 static void add_tally(struct send_profile *profile, const struct ibscope_tally *tally)
 {
 	const double mean = (double)tally->sum_ns / NS_PER_S / tally->count;
+	const enum ibscope_tally_kind kind =
+		tally->kind == IBSCOPE_TALLY_OFFLOADED ? IBSCOPE_TALLY_DATAGRAM : tally->kind;
 
 	if (!tally->count)
 		return;
-	if (tally->kind < SEND_OUTCOMES)
-		profile->outcomes[tally->kind] += tally->count;
-	if (tally->kind < SEND_MODES)
-		buckets_add(&profile->completions[tally->kind], &send_scale, mean, tally->count);
-	else if (tally->kind == IBSCOPE_TALLY_ACK)
+	if (kind < SEND_OUTCOMES)
+		profile->outcomes[kind] += tally->count;
+	if (kind < SEND_MODES)
+		buckets_add(&profile->completions[kind], &send_scale, mean, tally->count);
+	else if (kind == IBSCOPE_TALLY_ACK)
 		buckets_add(&profile->acks, &send_scale, mean, tally->count);
-	else if (tally->kind == IBSCOPE_TALLY_RETRANSMIT)
+	else if (kind == IBSCOPE_TALLY_RETRANSMIT)
 		profile->retransmits += tally->count;
 }
 

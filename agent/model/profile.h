@@ -40,8 +40,8 @@ struct profile {
 	double resolution_ns;
 };
 
-/* Sends that ended well come first among the kinds, one for each mode. */
-#define SEND_MODES (IBSCOPE_TALLY_OFFLOADED + 1)
+/* Sends that ended well come first, by mode. Those of a driver's own path count as datagrams. */
+#define SEND_MODES (IBSCOPE_TALLY_DATAGRAM + 1)
 #define SEND_OUTCOMES (IBSCOPE_TALLY_UNTRACKED + 1)
 
 /* One interface's sends, since the start. */

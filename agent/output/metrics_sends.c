@@ -38,6 +38,8 @@ void metrics_sends(struct exposition *page, const struct send_profile *profiles,
 	exposition_family(page, "sends_total", "IPoIB sends, by how they ended");
 	for (size_t i = 0; (depth = label(page, profiles, count, i)); i++) {
 		for (enum ibscope_tally_kind kind = 0; kind < SEND_OUTCOMES; kind++) {
+			if (kind == IBSCOPE_TALLY_OFFLOADED)
+				continue;
 			exposition_label(page, depth, "outcome", tally_name(kind));
 			exposition_count(page, profiles[i].outcomes[kind]);
 		}
