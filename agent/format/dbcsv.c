@@ -150,6 +150,7 @@ static bool take_counters(void *context, struct row *row, GError **error)
 
 			sample->value[counter] = value;
 			sample->present |= COUNTER_BIT(counter);
+			sample->saturated &= ~COUNTER_BIT(counter);
 			sample->saturated |= value == full ? COUNTER_BIT(counter) : 0;
 		}
 	}

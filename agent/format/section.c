@@ -7,6 +7,7 @@
 #include "model/error.h"
 
 #define SEPARATORS ",;\t"
+#define SECTIONS_MAX 100000
 
 struct row {
 	/* From a column's name to its place, counted from 1. */
@@ -55,6 +56,7 @@ GHashTable *sections_find(struct lines lines, GError **error)
 {
 	g_autoptr(GHashTable) sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 							       (GDestroyNotify)g_array_unref);
+	unsigned int count = 0;
 
 	for (const char *line; (line = lines_next(&lines));) {
 		g_autofree char *name = marker(line, "START_");
@@ -62,6 +64,10 @@ GHashTable *sections_find(struct lines lines, GError **error)
 
 		if (!name)
 			continue;
+		if (++count > SECTIONS_MAX) {
+			lines_fail(&lines, error, "there are over %d sections", SECTIONS_MAX);
+			return NULL;
+		}
 		starts = g_hash_table_lookup(sections, name);
 		if (!starts) {
 			starts = g_array_new(false, false, sizeof(lines));

@@ -116,7 +116,19 @@ test_a_repeated_section_loses_no_rows()
 		row++ == 3 && name != "NODES" && !/^END_/ { print "END_" name "\nSTART_" name "\n" header }
 		1' small.db_csv >repeated
 	[[ $(grep -c START_PM_INFO repeated) == 2 ]]
-	diff <(contents small.db_csv) <(contents repeated)
+	contents small.db_csv >expected
+	contents repeated | diff expected -
+}
+
+test_the_later_of_two_readings_counts()
+{
+	{
+		cat small.db_csv
+		printf '%s\n' START_PM_INFO NodeGUID,PortNumber,LinkDownedCounter \
+			0x0002c90300001000,4,0 END_PM_INFO
+	} >cleared
+	expect_status 1 saved errors cleared -j >out
+	expect out 'of("errors") | map(.name[:6]) == ["node17"]'
 }
 
 test_db_csv_gives_bit_errors_and_cables()
@@ -209,12 +221,14 @@ test_input_past_a_limit_is_refused_in_little_memory()
 	truncate -s 2G huge
 	{ cat mixed.topo && printf '%0300000d\n' 0; } >long
 	seq -f 'Switch 254 "S-%g" # ""' 4000 >many
+	{ cat small.db_csv && printf 'START_A\nEND_A\n%.0s' {1..100000}; } >parted
 	cap_memory
 	expect_refusal 'over 1024 MiB' saved nodes huge
 	expect_refusal 'line 1: this is not a text file' saved nodes /dev/zero
 	expect_refusal 'line 1: this line is over 256 KiB' saved nodes <(tr '\0' x </dev/zero)
 	expect_refusal 'line 73: this line is over 256 KiB' saved nodes long
 	expect_refusal 'line 3938: a fabric may have 1000000 ports at most' saved nodes many
+	expect_refusal 'over 100000 sections' saved nodes parted
 	expect_refusal 'not enough memory|over 1024 MiB' saved nodes <(yes "$(seq 100 | xargs)")
 }
 
