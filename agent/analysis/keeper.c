@@ -81,7 +81,7 @@ bool keeper_port(struct keeper *keeper, const struct port *port, uint64_t now_ns
 	if (port->state == PORT_ACTIVE)
 		period->rate_gbps = MAX(period->rate_gbps, port->rate_gbps);
 	ber_meter_port(&keeper->meter, port);
-	return set_link(keeper, port->state >= PORT_INIT, now_ns);
+	return port->state != PORT_UNKNOWN && set_link(keeper, port->state >= PORT_INIT, now_ns);
 }
 
 /* What an error counter shows after someone cleared it has all come since the last sample. */

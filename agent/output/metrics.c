@@ -39,7 +39,7 @@ static void put_fact(struct exposition *page, const struct port_metrics *port, s
 	const double values[] = {
 		[ACTIVE] = is_active,
 		[WAS_ACTIVE] = port->statement->sum.rate_gbps >= 0,
-		[STATE] = standing->is_gone ? NAN : (double)account->port.state,
+		[STATE] = (standing->is_gone ? 0 : (double)account->port.state) ?: NAN,
 		[SILENT] = standing->is_silent || standing->is_refused,
 		[RATE] = (is_active ? port_data_rate(&account->port) / 8 : 0) ?: NAN,
 		[LANES] = (is_active ? (double)account->port.rate.width : 0) ?: NAN,

@@ -54,12 +54,12 @@ struct stream *follow_stream_for(struct live *live, const struct device *device,
 }
 
 /* sysfs has no events, so where link_downed is absent or full, the state must tell. */
-static void infer_event(const struct live *live, const struct stream *stream,
-			enum port_state before)
+static void infer_event(const struct live *live, const struct stream *stream)
 {
 	const enum port_state now = stream->port.state;
 
-	if (stream->port.source != SOURCE_SYSFS || stream->counts_downs || now == before)
+	if (stream->port.source != SOURCE_SYSFS || stream->counts_downs ||
+	    now == stream->known_state)
 		return;
 	if (now == PORT_DOWN)
 		put_event(live, stream, EVENT_PORT_DOWN);
@@ -85,7 +85,6 @@ static void take_description(struct live *live, struct stream *stream, struct de
 			     const struct port *port)
 {
 	const enum sample_source source = stream->port.source;
-	const enum port_state before = stream->port.state;
 	const bool is_new = !stream->device || !*stream->port.name;
 
 	memcpy(&stream->port, port, port_size(port));
@@ -98,10 +97,13 @@ static void take_description(struct live *live, struct stream *stream, struct de
 	stream->traffic_is_partial = port->traffic_is_partial;
 	stream->port.traffic_is_partial &= !stream_reads_whole_port(stream);
 	stream->device = device;
+	device->is_accounted_for = true;
 	if (is_new)
 		stream_plan(stream, live->module, &live->request);
 	else
-		infer_event(live, stream, before);
+		infer_event(live, stream);
+	if (port->state != PORT_UNKNOWN)
+		stream->known_state = port->state;
 	follow_put_port(live, stream);
 	if (is_new && live->is_started) {
 		put_event(live, stream, EVENT_ADDED);
@@ -168,7 +170,7 @@ static void on_revived(void *context, struct device *device)
 {
 	struct live *live = context;
 
-	sink_notice(&live->sink, "reading %s had stopped, and was started again", device->name);
+	sink_notice(&live->sink, "a new reader was started for %s", device->name);
 	for_each_stream(live, stream) {
 		if (stream->device == device && stream->is_running &&
 		    stream->port.source == SOURCE_SYSFS)

@@ -103,6 +103,7 @@ static bool device_add(struct inventory *inventory, const char *name, ino_t inod
 	g_strlcpy(device->name, name, sizeof(device->name));
 	device->inode = inode;
 	device->is_seen = true;
+	device->found_ns = clock_now_ns();
 	device->inventory = inventory;
 	device->numbers = g_array_new(false, false, sizeof(uint32_t));
 	device->claims = g_ptr_array_new();

@@ -11,6 +11,9 @@ struct device {
 	bool is_seen;
 	/* The next scan takes it for gone, and finds it anew. */
 	bool is_stale;
+	/* It has described a port, or was said not to answer. */
+	bool is_accounted_for;
+	uint64_t found_ns;
 	/* The numbers of the ports to measure. With none, it is never touched. */
 	GArray *numbers;
 	/* Those of the wanted names that are of its ports. */

@@ -26,6 +26,13 @@ static uint64_t longest_rest_ns(const struct live *live, const struct device *de
 	return ports * read_ns * 100 / live->request.schedule.budget;
 }
 
+static void put_unanswered(const struct live *live, struct device *device)
+{
+	device->is_accounted_for = true;
+	sink_notice(&live->sink, "%s does not answer", device->name);
+	sink_put(&live->sink, RECORD_UNANSWERED, .device = device->name);
+}
+
 static gboolean patrol(void *context)
 {
 	struct live *live = context;
@@ -34,6 +41,13 @@ static gboolean patrol(void *context)
 	const uint64_t now = clock_now_ns();
 
 	follow_rescan(live);
+	for (guint i = 0; i < live->inventory.devices->len; i++) {
+		struct device *device = live->inventory.devices->pdata[i];
+
+		if (device->reader && !device->is_accounted_for &&
+		    now > device->found_ns + SILENCE_NS)
+			put_unanswered(live, device);
+	}
 	for_each_stream(live, stream) {
 		const uint64_t since_ns = MAX(stream->heard_ns, stream->started_ns);
 		const uint64_t due_ns = since_ns + patience_ns;
@@ -169,12 +183,6 @@ static void put_header(const struct live *live)
 	sink_put(&live->sink, RECORD_HEADER, .header = &header);
 }
 
-static void put_unanswered(const struct live *live, const char *device)
-{
-	sink_notice(&live->sink, "%s does not answer", device);
-	sink_put(&live->sink, RECORD_UNANSWERED, .device = device);
-}
-
 bool live_start(struct live *live, GError **error)
 {
 	live->is_started = true;
@@ -188,7 +196,7 @@ bool live_start(struct live *live, GError **error)
 		if (*stream->port.name)
 			follow_put_port(live, stream);
 		else
-			put_unanswered(live, stream->device->name);
+			put_unanswered(live, stream->device);
 	}
 	if (live->request.timing_ns && !module_timing_start(live->module, live->request.timing_ns,
 							    live->request.trace_ns, error))

@@ -29,6 +29,8 @@ struct stream {
 	bool is_silent;
 	/* Through sysfs: link_downed, as last read, would show a flap. */
 	bool counts_downs;
+	/* The last that could be read. */
+	enum port_state known_state;
 	uint64_t started_ns;
 	uint64_t samples;
 	/* The time and duration of the last sample. */

@@ -54,6 +54,41 @@ test_a_name_that_no_port_has_yet_holds_up_no_other()
 	await_metric 'port_active\{port="hca0/1"\} 0'
 }
 
+test_a_device_that_comes_and_cannot_be_read_is_shown()
+{
+	local state=sys/class/infiniband/hca1/ports/1/state
+
+	fake_port hca0
+	daemon_start --sysfs sys
+	await_metric 'samples_total.*hca0.* [1-9]'
+	mkdir stage
+	(cd stage && fake_port hca1 2 && rm $state && mkfifo $state)
+	mv stage/sys/class/infiniband/hca1 sys/class/infiniband
+	await_metric 'port_unreadable\{port="hca1/1"\} 1' 'port_unreadable\{port="hca0/1"\} 0'
+	ln $state hanging
+	fake hca1 state '4: ACTIVE'
+	echo '4: ACTIVE' >hanging
+	await_metric 'port_unreadable\{port="hca1/1"\} 0' 'port_active\{port="hca1/1"\} 1' 'ports 2$'
+}
+
+test_a_state_that_cannot_be_read_is_no_flap()
+{
+	fake_port hca0
+	rm sys/class/infiniband/hca0/ports/1/counters/link_downed
+	daemon_start --sysfs sys
+	await_metric 'samples_total.*hca0.* [1-9]'
+	fake hca0 state ''
+	await_metric 'port_active\{port="hca0/1"\} 0'
+	expect_no_text page '^ibscope_port_state'
+	fake hca0 state '4: ACTIVE'
+	await_metric 'port_active\{port="hca0/1"\} 1' 'link_flaps_total.* 0$'
+	expect_no_text log 'went down'
+	fake hca0 state ''
+	await_metric 'port_active\{port="hca0/1"\} 0'
+	fake hca0 state '1: DOWN'
+	await_metric 'link_flaps_total.* 1$'
+}
+
 test_a_flap_is_recorded_and_check_learns_of_it_across_a_restart()
 {
 	fake_port hca0
