@@ -171,7 +171,7 @@ static bool may_judge_nothing(struct check *check)
 	if (check->books.ledger.accounts->len || check->ports)
 		return true;
 	problem = g_strdup_printf("there is no RDMA device in %s/class/infiniband",
-				  options->sysfs ?: "/sys");
+				  options_sysfs(options));
 	if (options->format == OUTPUT_JSON)
 		return error_set(&check->error, "%s", problem);
 	/* Nagios takes its line from the results, whatever the status. */

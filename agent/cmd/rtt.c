@@ -7,7 +7,6 @@
 #include "model/units.h"
 #include "output/flows.h"
 #include "run/run.h"
-#include "source/bond.h"
 
 #define ROWS_MAX 20
 /* The counters only back the diagnosis up, so they are read rarely. */
@@ -52,7 +51,9 @@ static void take_port(struct pipeline *pipeline, struct tracked_port *tracked)
 			"%s has no interface in this network namespace; --netdev names one in another",
 			port->name);
 	for (char **name = rtt->options->operands; name && *name; name++) {
-		const bool is_netdev = names_netdev(port, *name);
+		const bool is_slave =
+			!g_strv_contains((const char *const *)rtt->options->typed, *name);
+		const bool is_netdev = is_slave || names_netdev(port, *name);
 
 		for (uint32_t i = 0; port_matches(port, *name) && i < port->netdev_count; i++) {
 			if (!is_netdev || !strcmp(*name, port->netdevs[i].name))
@@ -186,11 +187,8 @@ static bool configure(struct rtt *rtt, struct rtt_arguments *given, GError **err
 	if (options->count && !options->interval_ns)
 		return error_set(error, "rtt's --count counts intervals, so it needs --interval");
 
-	/* A bond's sends are counted on its slaves. A recording does not say which those were. */
-	if (!options->from) {
-		bond_replace_with_slaves(&options->operands);
-		bond_replace_with_slaves(&given->netdevs);
-	}
+	if (!options_replace_bonds(options, &given->netdevs, error))
+		return false;
 	rtt->names_netdevs = given->netdevs;
 	rtt->filter.port = (uint16_t)port;
 	if (given->netdevs || options->operands)

@@ -17,15 +17,10 @@ struct lookup {
 	struct far_end question;
 };
 
-static const char *sysfs_of(const struct books *books)
-{
-	return books->options->sysfs ?: "/sys";
-}
-
 /* Times count from the boot, and another folder may hold other ports. */
 static char *origin_of(const struct books *books)
 {
-	g_autofree char *folder = g_canonicalize_filename(sysfs_of(books), NULL);
+	g_autofree char *folder = g_canonicalize_filename(options_sysfs(books->options), NULL);
 	char boot[40];
 
 	sysfs_read(AT_FDCWD, "/proc/sys/kernel/random/boot_id", boot, sizeof(boot));
@@ -94,7 +89,8 @@ void books_drop_uncovered(struct books *books)
 
 bool books_see_devices(const struct books *books)
 {
-	g_autofree char *path = g_build_filename(sysfs_of(books), "class/infiniband", NULL);
+	g_autofree char *path =
+		g_build_filename(options_sysfs(books->options), "class/infiniband", NULL);
 	g_autoptr(GPtrArray) names = sysfs_list(AT_FDCWD, path);
 
 	return names->len;
@@ -199,7 +195,8 @@ void books_read_pcie(struct books *books)
 	for_each_item(struct account, account, books->ledger.accounts) {
 		if (books_cover(books, account) && account_is_active(account) &&
 		    !account->standing.is_silent)
-			account->standing.pcie = pcie_read(sysfs_of(books), account->port.device);
+			account->standing.pcie =
+				pcie_read(options_sysfs(books->options), account->port.device);
 	}
 }
 

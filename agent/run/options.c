@@ -279,12 +279,18 @@ bool options_parse(struct options *options, const struct usage *usage, char **ar
 	options->format = parser.is_json ? OUTPUT_JSON : parser.is_csv ? OUTPUT_CSV : OUTPUT_TEXT;
 	if (left[1])
 		options->operands = g_strdupv(left + 1);
+	options->typed = g_strdupv(left + 1);
+	if (usage->sets & OPTIONS_PORTS &&
+	    (!options_replace_bonds(options, &options->operands, error) ||
+	     !options_replace_bonds(options, &options->excluded, error)))
+		return false;
 	return take_limits(&parser, error);
 }
 
 void options_clear(struct options *options)
 {
 	g_strfreev(options->operands);
+	g_strfreev(options->typed);
 	g_strfreev(options->excluded);
 	g_strfreev(options->counters);
 	g_strfreev(options->command);

@@ -49,6 +49,8 @@ struct usage {
 struct options {
 	/* What is left after the options; NULL if nothing is. */
 	char **operands;
+	/* The same, before any bond gave way to its slaves. */
+	char **typed;
 	char **excluded;
 	char **counters;
 	char **command;
@@ -74,6 +76,11 @@ bool options_parse(struct options *options, const struct usage *usage, char **ar
 void options_clear(struct options *options);
 #define auto_options __attribute__((cleanup(options_clear))) struct options
 
+static inline const char *options_sysfs(const struct options *options)
+{
+	return options->sysfs ?: "/sys";
+}
+
 /* In values.c. */
 bool options_time(const char *option, const char *text, uint64_t min_ns, uint64_t max_ns,
 		  uint64_t *ns, GError **error);
@@ -83,6 +90,7 @@ bool options_choice(const char *option, const char *text, const char *const *cho
 		    GError **error);
 
 /* In request.c. */
+bool options_replace_bonds(const struct options *options, char ***names, GError **error);
 bool options_check_recordings(const struct options *options, GError **error);
 struct live_request options_request(const struct options *options);
 struct live_request options_request_all(const struct options *options);

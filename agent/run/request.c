@@ -6,6 +6,7 @@
 #include "model/error.h"
 #include "model/units.h"
 #include "run/options.h"
+#include "source/bond.h"
 
 /* Soon enough for a person, and rare enough that delivery costs little. */
 #define LATENCY_NS (100 * NS_PER_MS)
@@ -50,6 +51,12 @@ bool options_check_recordings(const struct options *options, GError **error)
 	if (options->command && options->record_path && !can_run(*options->command))
 		return error_set(error, "there is no command '%s' to run", *options->command);
 	return true;
+}
+
+/* A recording does not say which slaves a bond had. */
+bool options_replace_bonds(const struct options *options, char ***names, GError **error)
+{
+	return options->from || bond_replace_with_slaves(options_sysfs(options), names, error);
 }
 
 /* What the common arguments ask of this host's ports. */

@@ -4,35 +4,45 @@
 #include <net/if_arp.h>
 #include <unistd.h>
 
+#include "model/error.h"
 #include "source/bond.h"
 #include "source/sysfs.h"
 
 /* All that the kernel writes of a list of slaves. */
 #define SLAVES_SIZE 4096
 
-static void add_slaves_or_name(GStrvBuilder *builder, const char *name)
+static bool add_slaves_or_name(GStrvBuilder *builder, const char *sysfs, const char *name,
+			       GError **error)
 {
-	const int folder = sysfs_open_folder(AT_FDCWD, "/sys/class/net/%s", name);
+	const int folder = sysfs_open_folder(AT_FDCWD, "%s/class/net/%s", sysfs, name);
+	const bool is_bond = !faccessat(folder, "bonding/slaves", F_OK, 0);
+	const bool is_ipoib = sysfs_read_number(folder, "type") == ARPHRD_INFINIBAND;
+	g_auto(GStrv) slaves = NULL;
 	char text[SLAVES_SIZE];
 
-	if (sysfs_read_number(folder, "type") == ARPHRD_INFINIBAND &&
-	    sysfs_read(folder, "bonding/slaves", text, sizeof(text))) {
-		g_auto(GStrv) slaves = g_strsplit(text, " ", 0);
-
-		for (char **slave = slaves; *slave; slave++)
-			g_strv_builder_add(builder, *slave);
-	} else {
-		g_strv_builder_add(builder, name);
-	}
+	sysfs_read(folder, "bonding/slaves", text, sizeof(text));
 	close(folder);
+	slaves = g_strsplit(text, " ", 0);
+	if (is_bond && !*slaves)
+		return error_set(error, "%s is a bond with no slaves", name);
+	if (is_bond && is_ipoib)
+		g_strv_builder_addv(builder, (const char **)slaves);
+	else
+		g_strv_builder_add(builder, name);
+	return true;
 }
 
-void bond_replace_with_slaves(char ***names)
+bool bond_replace_with_slaves(const char *sysfs, char ***names, GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) given = *names;
 
-	for (char **name = given; name && *name; name++)
-		add_slaves_or_name(builder, *name);
-	*names = given ? g_strv_builder_end(builder) : NULL;
+	if (!*names)
+		return true;
+	for (char **name = *names; *name; name++) {
+		if (!add_slaves_or_name(builder, sysfs, *name, error))
+			return false;
+	}
+	g_strfreev(*names);
+	*names = g_strv_builder_end(builder);
+	return true;
 }

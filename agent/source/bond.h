@@ -2,7 +2,10 @@
 #ifndef IBSCOPE_SOURCE_BOND_H
 #define IBSCOPE_SOURCE_BOND_H
 
-/* Rewrites a list of names, which may be NULL, for this host's IPoIB bonds. */
-void bond_replace_with_slaves(char ***names);
+#include <glib.h>
+#include <stdbool.h>
+
+/* Rewrites a list of names, which may be NULL, for the IPoIB bonds in @sysfs. */
+bool bond_replace_with_slaves(const char *sysfs, char ***names, GError **error);
 
 #endif /* IBSCOPE_SOURCE_BOND_H */

@@ -254,7 +254,26 @@ test_devices_share_one_reader_process_which_is_replaced_if_it_dies_or_stops()
 	await grep -q 'mlx5_0.*"symbol_error":78' out
 	kill -INT $!
 	wait $!
-	expect_text err 'reading mlx5_0 had stopped, and was started again'
+	expect_text err 'a new reader was started for mlx5_0'
+}
+
+test_a_bond_stands_for_its_slaves()
+{
+	local bond=sys/class/net/bond0
+
+	fake_port mlx5_1 2
+	fake_port mlx5_2 3
+	fake_netdev ib1 2 00 datagram
+	fake_netdev ib2 3 00 datagram
+	mkdir -p $bond/bonding
+	echo 32 >$bond/type
+	echo 'ib1 ib2 ' >$bond/bonding/slaves
+	ibscope sample --sysfs sys -j -n 1 bond0 >out
+	expect out 'of("sample") | map(.port) | unique == ["mlx5_1/1", "mlx5_2/1"]'
+	ibscope sample --sysfs sys -j -n 1 -x bond0 >out
+	expect out 'of("sample") | map(.port) | unique == ["mlx5_0/1"]'
+	: >$bond/bonding/slaves
+	expect_refusal 'bond0 is a bond with no slaves' ibscope sample --sysfs sys bond0
 }
 
 test_a_device_that_could_not_be_read_at_first_is_tried_again()

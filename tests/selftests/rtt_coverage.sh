@@ -6,6 +6,7 @@
 
 . tests/tap.sh
 . tests/selftests/ipoib.sh
+. tests/daemon.sh
 
 test_views_group_and_filter()
 {
@@ -72,10 +73,8 @@ test_a_group_of_both_modes_keeps_them_apart_in_the_histograms()
 		'of("bucket") | map(select(.of == "connected_completion").count) | add >= 20'
 }
 
-test_a_pkey_child_is_an_interface_of_its_own()
+add_children()
 {
-	ibscope rtt -j -o out sim0 &
-	await grep -qs '"port"' out
 	ip link add link ib0 name ib0.8001 type ipoib pkey 0x8001
 	ip -n peer link add link ib1 name ib1.8001 type ipoib pkey 0x8001
 	ip address add 203.0.113.1/24 dev ib0.8001
@@ -83,11 +82,24 @@ test_a_pkey_child_is_an_interface_of_its_own()
 	ip link set ib0.8001 up
 	ip -n peer link set ib1.8001 up
 	rig_wait "a ping" rig_pings 203.0.113.2
+}
+
+delete_children()
+{
+	ip link delete ib0.8001
+	ip -n peer link delete ib1.8001
+}
+
+test_a_pkey_child_is_an_interface_of_its_own()
+{
+	ibscope rtt -j -o out sim0 &
+	await grep -qs '"port"' out
+	add_children
 	traffic 203.0.113.2
 	kill -INT $!
 	wait $!
 	expect out 'client | .netdev == "ib0.8001" and .ack_ns.count == 22'
-	ip link delete ib0.8001
+	delete_children
 }
 
 test_a_bond_counts_each_send_once_and_may_be_named()
@@ -101,13 +113,23 @@ test_a_bond_counts_each_send_once_and_may_be_named()
 	ip address add 192.0.2.1/24 dev bond7
 	ip link set bond7 up
 	rig_wait "a ping" rig_pings $PEER
+	add_children
+	# As udev may name them.
+	rdma dev set sim0 name ib0
 	ibscope rtt -j -o all -- ibscope rtt bond7 -j -o named -- \
-		ibscope rtt --netdev bond7 -j -o filtered -- traffic $PEER
+		ibscope rtt --netdev bond7 -j -o filtered -- \
+		sh -c "traffic $PEER; traffic -p 5002 203.0.113.2"
+	rdma dev set ib0 name sim0
+	delete_children
 	ip link delete bond7
 	rig_ipoib connected 65520
 	for file in all named filtered; do
 		expect $file 'client | .netdev == "ib0" and .ack_ns.count == 22 and .sends <= 25' \
 			'client | .retransmitted == 0 and .untracked == 0'
+	done
+	expect all 'of("flow") | any(.netdev == "ib0.8001")'
+	for file in named filtered; do
+		expect $file 'of("flow") | all(.netdev == "ib0")'
 	done
 }
 
@@ -159,6 +181,12 @@ test_a_drivers_own_send_path_is_timed_without_status()
 	expect out 'alarms_are(["nagle_delayed_ack"])'
 	ibscope status sim0 >out
 	expect_text out 'no connected mode'
+	daemon_start --sends --fast-interval off
+	await_metric 'send_losses_total'
+	traffic -g 1 $PEER
+	await_metric 'sends_total\{netdev="ib0",outcome="datagram"\} [2-9][0-9]' \
+		'send_completion_seconds_count\{netdev="ib0",mode="datagram"\} [2-9][0-9]'
+	daemon_stop
 }
 
 tap_run
