@@ -14,7 +14,7 @@ TAR := tar --create --owner=0 --group=0 --mode=go-w,a+rX --exclude-from=.gitigno
 DISTRIBUTED := $(wildcard .gitignore COPYING *.md Makefile Kbuild dkms.conf Documentation agent \
 	debian kmod packaging scripts tests third_party uapi)
 
-MANUAL := $(wildcard README.md Documentation/*.md Documentation/*.png)
+MANUAL := $(wildcard Documentation/*.md Documentation/*.png)
 EXAMPLES := $(filter-out %/ibscope.service,$(wildcard scripts/service/*))
 
 build/ibscope.1: build/ibscope packaging/manpage packaging/ibscope.1.in
@@ -25,11 +25,13 @@ install: install-agent install-module-$(MODULE)
 install-agent: build/ibscope build/ibscope.1
 	install -D build/ibscope $(DESTDIR)$(PREFIX)/bin/ibscope
 	install scripts/ibscope-hwtest $(DESTDIR)$(PREFIX)/bin
-	install -Dm644 build/ibscope.1 $(DESTDIR)$(PREFIX)/share/man/man1/ibscope.1
+	sed 's|/usr/share/doc/ibscope|$(DOCDIR)|' build/ibscope.1 | \
+		install -Dm644 /dev/stdin $(DESTDIR)$(PREFIX)/share/man/man1/ibscope.1
 	ln -sf ibscope.1 $(DESTDIR)$(PREFIX)/share/man/man1/ibscope-hwtest.1
 	install -Dm644 packaging/completion.bash \
 		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/ibscope
 	install -Dm644 -t $(DESTDIR)$(DOCDIR) $(MANUAL)
+	sed 's|(Documentation/|(|g' README.md | install -m644 /dev/stdin $(DESTDIR)$(DOCDIR)/README.md
 	install -d $(addprefix $(DESTDIR),$(DOCDIR)/examples $(UNITDIR) /etc)
 	for file in $(EXAMPLES); do \
 		install -m $$([ -x $$file ] && echo 755 || echo 644) $$file \
@@ -68,7 +70,7 @@ uninstall: remove-module-$(MODULE)
 	rm -f $(addprefix $(DESTDIR)$(PREFIX)/,bin/ibscope bin/ibscope-hwtest \
 		share/man/man1/ibscope.1 share/man/man1/ibscope-hwtest.1 \
 		share/bash-completion/completions/ibscope)
-	rm -f $(addprefix $(DESTDIR)$(DOCDIR)/,$(notdir $(MANUAL)) \
+	rm -f $(addprefix $(DESTDIR)$(DOCDIR)/,README.md $(notdir $(MANUAL)) \
 		$(EXAMPLES:scripts/service/%=examples/%)) $(DESTDIR)$(UNITDIR)/ibscope.service
 	! cmp -s scripts/service/ibscope.conf $(DESTDIR)/etc/ibscope.conf || \
 		rm $(DESTDIR)/etc/ibscope.conf

@@ -43,6 +43,8 @@ test_a_staged_install_keeps_to_destdir_and_prefix_and_can_be_undone()
 	find stage -type f >list
 	expect_files list /opt/ib
 	expect_text stage/opt/ib/lib/systemd/system/ibscope.service '^ExecStart=/opt/ib/bin/ibscope '
+	expect_text stage/opt/ib/share/man/man1/ibscope.1 /opt/ib/share/doc/ibscope
+	(cd stage/opt/ib/share/doc/ibscope && grep -ohP '\]\(\K[^)#:]+(?=[)#])' ./*.md | xargs ls >/dev/null)
 	echo '# mine' >stage/etc/ibscope.conf
 	make -C "$top/build/fresh" install "${where[@]}"
 	make -C "$top/build/fresh" uninstall "${where[@]}"
