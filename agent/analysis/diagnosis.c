@@ -39,10 +39,11 @@ static bool is_pair(const struct patient *patient)
 	return patient->symptoms.key.size_class;
 }
 
-void diagnosis_init(struct diagnosis *diagnosis, const struct finding_sink *sink)
+void diagnosis_init(struct diagnosis *diagnosis, const struct finding_sink *sink, double wait_bytes)
 {
 	*diagnosis = (struct diagnosis){
 		.sink = sink,
+		.carriers.wait_bytes = wait_bytes,
 		.patients = g_hash_table_new_full(flow_key_hash, flow_key_equal, NULL, g_free),
 		.healthy = g_hash_table_new_full(flow_key_hash, flow_key_equal, g_free, NULL),
 		.changed = g_hash_table_new(NULL, NULL),
@@ -55,6 +56,15 @@ void diagnosis_clear(struct diagnosis *diagnosis)
 	g_clear_pointer(&diagnosis->changed, g_hash_table_unref);
 	g_clear_pointer(&diagnosis->healthy, g_hash_table_unref);
 	g_clear_pointer(&diagnosis->patients, g_hash_table_unref);
+}
+
+void diagnosis_restart(struct diagnosis *diagnosis)
+{
+	const uint64_t now_ns = diagnosis->now_ns;
+
+	diagnosis_clear(diagnosis);
+	diagnosis_init(diagnosis, diagnosis->sink, diagnosis->carriers.wait_bytes);
+	diagnosis_tick(diagnosis, now_ns);
 }
 
 static void note_health(struct diagnosis *diagnosis, const struct flow_key *key,

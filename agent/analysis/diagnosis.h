@@ -17,8 +17,11 @@ struct diagnosis {
 	unsigned int reported[CAUSE_COUNT];
 };
 
-void diagnosis_init(struct diagnosis *diagnosis, const struct finding_sink *sink);
+void diagnosis_init(struct diagnosis *diagnosis, const struct finding_sink *sink,
+		    double wait_bytes);
 void diagnosis_clear(struct diagnosis *diagnosis);
+/* One diagnosis names each flow once and only a few in all, so a long run needs many. */
+void diagnosis_restart(struct diagnosis *diagnosis);
 void diagnosis_take(struct diagnosis *diagnosis, const struct flow_report *report);
 void diagnosis_tick(struct diagnosis *diagnosis, uint64_t time_ns);
 void diagnosis_finish(struct diagnosis *diagnosis);

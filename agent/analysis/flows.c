@@ -83,7 +83,7 @@ void flow_table_clear(struct flow_table *table)
 void flow_table_reset(struct flow_table *table)
 {
 	g_hash_table_remove_all(table->groups);
-	table->overflow = 0;
+	table->overflow = table->unsized.unfinished = table->unsized.oldest_ns = 0;
 	completions_clear(&table->completions);
 }
 
@@ -134,6 +134,18 @@ static void add_tally(struct flow_table *table, struct flow_group *group,
 	}
 }
 
+static void add_unfinished(const struct flow_table *table, struct flow_group *group,
+			   const struct ibscope_flow_record *flow)
+{
+	if (group->report != table->report) {
+		group->report = table->report;
+		group->unfinished = 0;
+		group->oldest_ns = 0;
+	}
+	group->unfinished += flow->unfinished;
+	group->oldest_ns = MAX(group->oldest_ns, flow->oldest_ns);
+}
+
 /* What the module knows of a flow as a whole, and not by size. */
 static void add_whole(const struct flow_table *table, struct flow_group *group,
 		      const struct flow_report *report)
@@ -146,13 +158,7 @@ static void add_whole(const struct flow_table *table, struct flow_group *group,
 				flow->completion.max_ns);
 	if (flow->ack.max_ns)
 		histogram_widen(&group->ack, flow->ack.min_ns, flow->ack.max_ns);
-	if (group->report != table->report) {
-		group->report = table->report;
-		group->unfinished = 0;
-		group->oldest_ns = 0;
-	}
-	group->unfinished += flow->unfinished;
-	group->oldest_ns = MAX(group->oldest_ns, flow->oldest_ns);
+	add_unfinished(table, group, flow);
 }
 
 void flow_table_take(struct flow_table *table, const struct flow_report *report)
@@ -171,7 +177,9 @@ void flow_table_take(struct flow_table *table, const struct flow_report *report)
 		else if (tally->kind <= IBSCOPE_TALLY_UNTRACKED)
 			table->overflow += tally->count;
 	}
-	if (group && table->grouping != BY_SIZE)
+	if (table->grouping == BY_SIZE)
+		add_unfinished(table, &table->unsized, &report->flow);
+	else if (group)
 		add_whole(table, group, report);
 }
 

@@ -28,6 +28,8 @@ struct flow_table {
 	uint64_t report;
 	/* Sends whose group did not fit. */
 	uint64_t overflow;
+	/* By size: the sends that are still out, as the module tells no size for those. */
+	struct flow_group unsized;
 	struct completions completions;
 };
 

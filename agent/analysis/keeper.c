@@ -3,6 +3,8 @@
 #include "analysis/keeper.h"
 
 #define LINK_DOWNED COUNTER_BIT(COUNTER_LINK_DOWNED)
+/* A driver takes the link down on its way out, which the counter may show up to this before. */
+#define REMOVAL_NS (2 * NS_PER_S)
 
 static void note_fault(struct account *account, uint64_t time_ns)
 {
@@ -12,8 +14,11 @@ static void note_fault(struct account *account, uint64_t time_ns)
 	period->end_ns = MAX(period->end_ns, time_ns);
 }
 
-static void count_flaps(struct account *account, uint64_t flaps)
+static void count_flaps(struct keeper *keeper, uint64_t flaps, uint64_t time_ns)
 {
+	struct account *account = keeper->account;
+
+	keeper->flapped_ns = time_ns;
 	account_open_period(account)->flaps += flaps;
 	account->standing.flaps += flaps;
 	account->standing.far_end_tries = 0;
@@ -56,14 +61,16 @@ static bool has_flap_counter(const struct keeper *keeper)
 static bool set_link(struct keeper *keeper, bool is_up, uint64_t time_ns)
 {
 	const bool has_fallen = keeper->is_up && !is_up;
+	const bool is_counted = keeper->account->standing.is_gone && keeper->flapped_ns &&
+				time_ns < keeper->flapped_ns + REMOVAL_NS;
 
 	if (is_up && !keeper->is_up)
 		keeper->account->standing.far_end_tries = 0;
 	keeper->is_up = is_up;
 	if (has_fallen)
 		note_fault(keeper->account, time_ns);
-	if (has_fallen && !has_flap_counter(keeper))
-		count_flaps(keeper->account, 1);
+	if (has_fallen && !has_flap_counter(keeper) && !is_counted)
+		count_flaps(keeper, 1, time_ns);
 	return has_fallen;
 }
 
@@ -78,6 +85,9 @@ bool keeper_port(struct keeper *keeper, const struct port *port, uint64_t now_ns
 	memcpy(&account->port, port, port_size(port));
 	account->standing.is_gone = account->standing.is_silent = false;
 	period->end_ns = MAX(period->end_ns, now_ns);
+	/* No sample will start it. */
+	if (!port->counters && !period->start_ns)
+		period->start_ns = now_ns;
 	if (port->state == PORT_ACTIVE)
 		period->rate_gbps = MAX(period->rate_gbps, port->rate_gbps);
 	ber_meter_port(&keeper->meter, port);
@@ -111,7 +121,7 @@ bool keeper_sample(struct keeper *keeper, const struct sample *sample)
 	if ((delta->changed | delta->reset) & COUNTERS_ERRORS)
 		period->fault_ns = sample->time_ns;
 	if (flaps)
-		count_flaps(keeper->account, flaps);
+		count_flaps(keeper, flaps, sample->time_ns);
 	return flaps;
 }
 

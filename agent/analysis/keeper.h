@@ -12,6 +12,8 @@ struct keeper {
 	const struct differ *differ;
 	struct ber_meter meter;
 	bool is_up;
+	/* When a flap was last counted. */
+	uint64_t flapped_ns;
 };
 
 /* Gives @differ the account's last sample, so that the next shows all that has passed since. */

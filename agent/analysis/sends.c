@@ -64,12 +64,13 @@ static void take_tick(struct sends *sends, const struct timing_tick *tick)
 		it->gathering.count = it->gathering.oldest_ns = 0;
 	}
 	sends->stats = tick->stats;
-	if (!sends->diagnosis.patients || tick->time_ns > sends->diagnosis.start_ns + NS_PER_MIN) {
-		sends_clear(sends);
+	if (!sends->diagnosis.patients) {
 		sends->sink = (struct finding_sink){ count_finding, sends };
-		diagnosis_init(&sends->diagnosis, &sends->sink);
+		diagnosis_init(&sends->diagnosis, &sends->sink, 0);
 	}
 	diagnosis_tick(&sends->diagnosis, tick->time_ns);
+	if (tick->time_ns > sends->diagnosis.start_ns + NS_PER_MIN)
+		diagnosis_restart(&sends->diagnosis);
 }
 
 void sends_take(struct sends *sends, const struct record *record)

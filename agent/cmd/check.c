@@ -26,7 +26,10 @@ struct check {
 	uint64_t window_ns;
 
 	struct books books;
+	/* By account, from a recording, which shows how its errors cluster as a history cannot. */
+	GHashTable *ber_reports;
 	struct header header;
+	bool are_all_gone;
 	uint64_t now_ns;
 	struct check_sheet sheet;
 	struct output output;
@@ -62,15 +65,30 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 	books_take_record(&check->books, pipeline, record);
 }
 
+static void keep_ber_report(struct check *check, struct keeper *keeper)
+{
+	struct ber_report *report = g_new(struct ber_report, 1);
+
+	ber_meter_report(&keeper->meter, &check->options.policy, report);
+	g_hash_table_insert(check->ber_reports, keeper->account, report);
+}
+
 static int finish(struct pipeline *pipeline)
 {
+	struct check *check = pipeline->consumer->context;
+
+	check->are_all_gone = pipeline->port_count;
 	for_each_port(pipeline, port) {
 		struct keeper *keeper = port->state;
 		struct standing *standing = &keeper->account->standing;
 		const bool has_counters = port->port.counters;
 
+		check->are_all_gone &= port->is_gone;
 		keeper_settle(keeper, false);
-		standing->is_silent = has_counters && !port->pace.samples && !port->pace.refused;
+		if (check->options.from)
+			keep_ber_report(check, keeper);
+		standing->is_silent = port->is_silent ||
+				      (has_counters && !port->pace.samples && !port->pace.refused);
 		standing->is_refused = port->pace.error || port->differ.last.error;
 	}
 	return STATUS_OK;
@@ -119,7 +137,7 @@ static bool measure(struct check *check)
 	/* A port that is named and has gone is a result, not a slip. */
 	request.ports_are_optional = options.operands && knows_named_ports(check);
 	request.phy_interval_ns = options.interval_ns;
-	return run_measure(&options, &request, &consumer) == STATUS_OK ||
+	return run_measure(&options, &request, &consumer) == STATUS_OK || check->are_all_gone ||
 	       (check->header.start_ns && !options.from);
 }
 
@@ -226,6 +244,16 @@ static void take_finding(void *context, const struct finding *finding)
 		output_finding(&check->output, finding);
 }
 
+static void draw_statement(const struct check *check, const struct account *account,
+			   struct statement *statement)
+{
+	const struct ber_report *report = g_hash_table_lookup(check->ber_reports, account);
+
+	statement_draw(statement, account, check->now_ns, check->window_ns, &check->options.policy);
+	if (report)
+		memcpy(statement->ber, report->results, sizeof(statement->ber));
+}
+
 static void judge_port(struct check *check, const struct account *account)
 {
 	struct expectation expected = check->expected.each;
@@ -234,8 +262,7 @@ static void judge_port(struct check *check, const struct account *account)
 	expected.is_active =
 		check->options.operands ||
 		names_include((const char *const *)check->expected.names, &account->port);
-	statement_draw(&statement, account, check->now_ns, check->window_ns,
-		       &check->options.policy);
+	draw_statement(check, account, &statement);
 	sheet_add_port(&check->sheet, account, &statement);
 	check->account = account;
 	health_judge(account, &statement, &expected, &(struct finding_sink){ take_finding, check });
@@ -274,8 +301,7 @@ static void show_statements(struct check *check)
 	for_each_item(struct account, account, check->books.ledger.accounts) {
 		if (!books_cover(&check->books, account))
 			continue;
-		statement_draw(&statement, account, check->now_ns, check->window_ns,
-			       &check->options.policy);
+		draw_statement(check, account, &statement);
 		output_statement(&check->output, account, &statement);
 	}
 }
@@ -335,6 +361,7 @@ static bool parse(struct check *check, char **arguments)
 
 	return options_parse(&check->options, &usage, arguments, error) &&
 	       expectations_parse(&check->expected, check->ports, check->rate, error) &&
+	       options_replace_bonds(&check->options, &check->expected.names, error) &&
 	       options_check_recordings(&check->options, error) &&
 	       (!check->window || options_time("--window", check->window, NS_PER_MS, LEDGER_SPAN_NS,
 					       &check->window_ns, error));
@@ -351,6 +378,7 @@ static void check_clear(struct check *check)
 	g_clear_error(&check->error);
 	g_clear_error(&check->save_error);
 	sheet_clear(&check->sheet);
+	g_clear_pointer(&check->ber_reports, g_hash_table_unref);
 	books_clear(&check->books);
 	options_clear(&check->options);
 }
@@ -365,6 +393,7 @@ int cmd_check(char **arguments)
 		return run_fail(check.error);
 	sheet_init(&check.sheet);
 	books_init(&check.books, &check.options);
+	check.ber_reports = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	if (gather(&check))
 		status = report(&check);
 	return check.error ? run_fail(check.error) : (int)status;

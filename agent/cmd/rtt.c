@@ -79,6 +79,8 @@ static void show(struct pipeline *pipeline, struct rtt *rtt)
 
 	rtt->view.start_ns = rtt->shown.time_ns;
 	rtt->view.end_ns = rtt->last.time_ns;
+	rtt->view.unsized = rtt->table.unsized.unfinished;
+	rtt->view.unsized_oldest_ns = rtt->table.unsized.oldest_ns;
 	rtt->view.stats = (struct ibscope_timing_stats){
 		.overflow_sends =
 			now->overflow_sends - before->overflow_sends + rtt->table.overflow,
@@ -124,8 +126,8 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 	struct rtt *rtt = pipeline->consumer->context;
 
 	if (record->type == RECORD_HEADER) {
-		diagnosis_init(&rtt->diagnosis, &pipeline->findings);
-		rtt->diagnosis.carriers.wait_bytes = rtt->options->congestion.wait_bytes;
+		diagnosis_init(&rtt->diagnosis, &pipeline->findings,
+			       rtt->options->congestion.wait_bytes);
 		pipeline->output.time_digits = rtt->trace_ns == UINT64_MAX ? 3 : 6;
 	}
 	if (record->type == RECORD_FLOW)

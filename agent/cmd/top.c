@@ -90,14 +90,15 @@ static uint64_t p99_of(const struct histogram *histogram)
 
 static uint64_t slowness(const struct board_flow *flow)
 {
-	return MAX(flow->completion_ns, flow->ack_ns);
+	return MAX(MAX(flow->completion_ns, flow->ack_ns), flow->oldest_ns);
 }
 
 static void keep_if_slow(struct board *board, const struct flow_group *group)
 {
 	struct board_flow flow = { .sends = flow_group_sends(group),
 				   .completion_ns = p99_of(&group->completion),
-				   .ack_ns = p99_of(&group->ack) };
+				   .ack_ns = p99_of(&group->ack),
+				   .oldest_ns = group->oldest_ns };
 	size_t place = board->flow_count;
 
 	for (; place > 0 && slowness(&flow) > slowness(&board->flows[place - 1]); place--) {
@@ -111,19 +112,6 @@ static void keep_if_slow(struct board *board, const struct flow_group *group)
 	board->flow_count = MIN(board->flow_count + 1, BOARD_FLOWS);
 }
 
-/* One diagnosis names each flow once and only a few in all, so it would soon fall silent. */
-static void renew_diagnosis(struct diagnosis *diagnosis, uint64_t time_ns)
-{
-	const struct finding_sink *sink = diagnosis->sink;
-
-	if (time_ns - diagnosis->start_ns < DIAGNOSIS_NS)
-		return;
-	diagnosis_finish(diagnosis);
-	diagnosis_clear(diagnosis);
-	diagnosis_init(diagnosis, sink);
-	diagnosis_tick(diagnosis, time_ns);
-}
-
 /* The list stands for a whole window, except during the first. */
 static void take_tick(struct top *top, uint64_t time_ns)
 {
@@ -131,7 +119,10 @@ static void take_tick(struct top *top, uint64_t time_ns)
 	const bool ends_window = time_ns - MAX(top->flows_since_ns, first_ns) >= WINDOW_NS;
 	g_autoptr(GPtrArray) groups = NULL;
 
-	renew_diagnosis(&top->suite.diagnosis, time_ns);
+	if (time_ns - top->suite.diagnosis.start_ns >= DIAGNOSIS_NS) {
+		diagnosis_finish(&top->suite.diagnosis);
+		diagnosis_restart(&top->suite.diagnosis);
+	}
 	if (top->flows_since_ns && !ends_window)
 		return;
 	groups = flow_table_sorted(&top->suite.flows);

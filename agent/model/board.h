@@ -33,6 +33,8 @@ struct board_port {
 struct board_flow {
 	struct flow_text name;
 	uint64_t sends, completion_ns, ack_ns;
+	/* The age of the oldest send that is still out. */
+	uint64_t oldest_ns;
 };
 
 /* All that `top` shows. A copy stands still. */

@@ -149,3 +149,12 @@ const char *completion_status_name(unsigned int status)
 {
 	return ibv_wc_status_str(status);
 }
+
+const char *send_status_name(const struct ibscope_send_record *send)
+{
+	if (send->outcome == IBSCOPE_TALLY_FAILED)
+		return completion_status_name(send->status);
+	if (send->outcome == IBSCOPE_TALLY_OFFLOADED)
+		return "unknown";
+	return send->outcome < IBSCOPE_TALLY_OFFLOADED ? "success" : tally_name(send->outcome);
+}

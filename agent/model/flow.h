@@ -51,5 +51,6 @@ uint64_t flow_group_sends(const struct flow_group *group);
 const char *flow_group_mode(const struct flow_group *group);
 const char *tally_name(enum ibscope_tally_kind kind);
 const char *completion_status_name(unsigned int status);
+const char *send_status_name(const struct ibscope_send_record *send);
 
 #endif /* IBSCOPE_MODEL_FLOW_H */

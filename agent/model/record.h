@@ -96,7 +96,7 @@ enum record_type {
 	/* A sentence for the user about the measuring itself. */
 	RECORD_NOTICE,
 	RECORD_PHY,
-	/* A device that is there, but whose ports could not be described in time. */
+	/* A device that is there, but did not describe or sample its ports in time. */
 	RECORD_UNANSWERED,
 };
 

@@ -51,6 +51,7 @@ void sheet_add_port(struct check_sheet *sheet, const struct account *account,
 	if (!account_is_active(account))
 		return;
 	sheet->active++;
+	sheet->has_counters |= account->port.counters || statement->sum.known;
 	sheet->span_ns = MAX(sheet->span_ns, span_ns);
 	sheet->slowest_gbps = MIN(sheet->slowest_gbps, account->port.rate_gbps);
 	sheet->fastest_gbps = MAX(sheet->fastest_gbps, account->port.rate_gbps);
@@ -123,7 +124,9 @@ static char *line_of(const struct check_sheet *sheet)
 		add_problems(line, sheet);
 	else
 		add_all_clear(line, sheet);
-	if (sheet->active && !sheet->span_ns)
+	if (sheet->active && !sheet->has_counters)
+		g_string_append(line, "; no standard counters, so errors and BER are not judged");
+	else if (sheet->active && !sheet->span_ns)
 		g_string_append(line, "; no history yet, so flaps, errors and BER are not judged");
 	else if (sheet->undecided)
 		g_string_append_printf(line, "; BER undecided on %u port%s", sheet->undecided,

@@ -10,6 +10,8 @@ struct check_sheet {
 	/* Of struct problem, in the order in which they were found. */
 	GPtrArray *problems;
 	unsigned int ports, active, undecided;
+	/* An active port has counters to judge. */
+	bool has_counters;
 	double slowest_gbps, fastest_gbps;
 	/* The most time that an active port's history covers, and the highest bound on a BER. */
 	uint64_t span_ns;

@@ -124,7 +124,8 @@ static void output_legend(struct output *output, const struct flow_view *view,
 void output_flows(struct output *output, const struct flow_view *view, const GPtrArray *groups,
 		  const struct completions *completions)
 {
-	struct flow_group all = {};
+	struct flow_group all = { .unfinished = view->unsized,
+				  .oldest_ns = view->unsized_oldest_ns };
 	const struct distribution distributions[] = {
 		{ "connected_completion", "DONE: RC ROUND TRIP", &completions->connected },
 		{ "datagram_completion", "DONE: DATAGRAM LEFT", &completions->datagram },
@@ -154,15 +155,6 @@ void output_flows(struct output *output, const struct flow_view *view, const GPt
 	histogram_clear(&all.ack);
 }
 
-static const char *status_of(const struct ibscope_send_record *send)
-{
-	if (send->outcome == IBSCOPE_TALLY_FAILED)
-		return completion_status_name(send->status);
-	if (send->outcome == IBSCOPE_TALLY_OFFLOADED)
-		return "unknown";
-	return send->outcome < IBSCOPE_TALLY_OFFLOADED ? "success" : tally_name(send->outcome);
-}
-
 void output_send(struct output *output, const struct ibscope_send_record *send)
 {
 	const struct flow_text src = flow_endpoint(send->id.src, send->id.src_port);
@@ -184,7 +176,7 @@ void output_send(struct output *output, const struct ibscope_send_record *send)
 		field_text("mode", "MODE", is_complete ? tally_name(send->outcome) : NULL),
 		field_if(is_complete, field_ns("completion_ns", "DONE", send->completion_ns)),
 		field_if(send->ack_ns, field_ns("ack_ns", "ACK", send->ack_ns)),
-		field_text("status", "STATUS", status_of(send)),
+		field_text("status", "STATUS", send_status_name(send)),
 		field_names("causes", "CAUSES", causes),
 	};
 

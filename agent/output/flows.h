@@ -11,6 +11,8 @@ struct flow_view {
 	uint64_t start_ns, end_ns;
 	/* Groups beyond this many are only in the histograms and totals. */
 	unsigned int rows_max;
+	/* Sends that are still out and are in no group, and the age of the oldest. */
+	uint64_t unsized, unsized_oldest_ns;
 	/* Within the stretch. */
 	struct ibscope_timing_stats stats;
 };

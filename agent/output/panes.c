@@ -148,11 +148,13 @@ void pane_flows(struct rows rows, const struct board *board)
 		    RATE_WIDTH, "SENDS", RATE_WIDTH, "DONE P99", RATE_WIDTH, "ACK P99");
 	for (int i = 0; i < (int)board->flow_count && rows.top + 1 + i < rows.end; i++) {
 		const struct board_flow *flow = &board->flows[i];
+		struct label done = time_label(flow->completion_ns);
 
+		if (flow->oldest_ns > flow->completion_ns)
+			g_snprintf(done.s, sizeof(done.s), ">%.20s", time_label(flow->oldest_ns).s);
 		canvas_text(rows.top + 1 + i, 1, 0, TONE_PLAIN, "%s", flow->name.s);
 		canvas_text(rows.top + 1 + i, figures, 0, TONE_PLAIN, "%*s%*s%*s", RATE_WIDTH,
-			    units_si((double)flow->sends, "").s, RATE_WIDTH,
-			    time_label(flow->completion_ns).s, RATE_WIDTH,
+			    units_si((double)flow->sends, "").s, RATE_WIDTH, done.s, RATE_WIDTH,
 			    time_label(flow->ack_ns).s);
 	}
 }

@@ -158,10 +158,7 @@ void perfetto_send(FILE *file, uint64_t serial, const struct ibscope_send_record
 		field_count("length", NULL, send->length),
 		field_count("cpu", NULL, send->cpu),
 		field_count("depth", NULL, send->depth),
-		field_text("status", NULL,
-			   send->outcome == IBSCOPE_TALLY_FAILED ?
-				   completion_status_name(send->status) :
-				   NULL),
+		field_text("status", NULL, send_status_name(send)),
 		field_if(send->outcome <= IBSCOPE_TALLY_OFFLOADED,
 			 field_ns("completion_ns", NULL, send->completion_ns)),
 		field_if(send->ack_ns, field_ns("ack_ns", NULL, send->ack_ns)),

@@ -73,8 +73,10 @@ bool books_cover(const struct books *books, const struct account *account)
 {
 	const struct live_request request = options_request(books->options);
 
-	return !names_include(request.excluded, &account->port) &&
-	       (!request.ports || names_include(request.ports, &account->port));
+	/* A port that is being watched stays so through a rename. */
+	return g_hash_table_contains(books->taken, account) ||
+	       (!names_include(request.excluded, &account->port) &&
+		(!request.ports || names_include(request.ports, &account->port)));
 }
 
 void books_drop_uncovered(struct books *books)
@@ -168,7 +170,8 @@ static void take_unanswered(struct books *books, const char *device)
 	bool is_known = false;
 
 	for_each_item(struct account, account, books->ledger.accounts) {
-		if (strcmp(account->port.device, device) != 0 || account->standing.is_gone)
+		if (strcmp(account->port.device, device) != 0 ||
+		    (account->standing.is_gone && !g_hash_table_contains(books->taken, account)))
 			continue;
 		account->standing.is_silent = true;
 		is_known = true;
@@ -178,6 +181,18 @@ static void take_unanswered(struct books *books, const char *device)
 	port_set_name(&port, device, 1);
 	account_for(books, &port)->standing =
 		(struct standing){ .is_silent = true, .judged = BER_SYMBOL, .period_count = 1 };
+}
+
+/* A device that never answered may since have been removed, or renamed. */
+void books_give_up_waiting(struct books *books, const struct live *live)
+{
+	for_each_item(struct account, account, books->ledger.accounts) {
+		if (account->standing.is_silent && !g_hash_table_contains(books->taken, account) &&
+		    !live_awaits(live, account->port.device)) {
+			account->standing.is_silent = false;
+			account_lose(account, clock_now_ns());
+		}
+	}
 }
 
 bool books_take_record(struct books *books, const struct pipeline *pipeline,

@@ -39,6 +39,7 @@ bool books_save(struct books *books, const char *path, bool is_live, GError **er
 /* Before a pipeline's first port, and once all that answer have been described. */
 void books_open(struct books *books);
 void books_mark_missing(struct books *books);
+void books_give_up_waiting(struct books *books, const struct live *live);
 
 /* These return whether a link has just gone down. */
 bool books_take_port(struct books *books, struct tracked_port *port, uint64_t now_ns);

@@ -293,6 +293,8 @@ struct consumer monitor_consumer(struct daemon *daemon)
 
 void monitor_settle(struct daemon *daemon, bool turns)
 {
+	if (daemon->live)
+		books_give_up_waiting(&daemon->books, daemon->live);
 	for_each_port(&daemon->pipeline, port) {
 		struct watched_port *watched = port->state;
 		struct standing *standing = &watched->keeper.account->standing;

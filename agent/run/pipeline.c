@@ -87,6 +87,14 @@ static void take_sample(struct pipeline *pipeline, struct tracked_port *port,
 		watch_sample(&port->watch, sample, &nothing);
 	}
 	port->is_done = has_enough(pipeline, pace);
+	port->is_silent = false;
+}
+
+static void take_unanswered(struct pipeline *pipeline, const char *device)
+{
+	for_each_port(pipeline, port)
+		port->is_silent |=
+			!port->is_gone && !port->is_done && !strcmp(port->port.device, device);
 }
 
 static void take_event(struct pipeline *pipeline, struct tracked_port *port,
@@ -137,6 +145,9 @@ void pipeline_take(void *context, const struct record *record)
 		break;
 	case RECORD_LOSS:
 		loss_add(&port->pace.loss, record->loss);
+		break;
+	case RECORD_UNANSWERED:
+		take_unanswered(pipeline, record->device);
 		break;
 	case RECORD_NOTICE:
 		if (!pipeline->consumer->is_quiet)

@@ -287,7 +287,7 @@ static bool is_asked_for(struct replay *replay, const struct record *record)
 	case RECORD_PORT:
 		return port->is_wanted && replay->now_ns <= replay->end_ns;
 	case RECORD_UNANSWERED:
-		return true;
+		return replay->now_ns <= replay->end_ns;
 	default:
 		return port->is_wanted;
 	}

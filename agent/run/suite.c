@@ -61,6 +61,20 @@ static void take_port_record(struct suite_port *port, const struct record *recor
 		ber_meter_phy(&port->meter, record->phy);
 }
 
+static void raise_silence(const struct pipeline *pipeline, const char *device)
+{
+	struct finding finding = { "no_answer", SEVERITY_ERROR,
+				   .advice = "The kernel log may say why" };
+
+	for_each_port(pipeline, port) {
+		if (!port->is_silent || strcmp(port->port.device, device) != 0)
+			continue;
+		finding.subject = port->port.name;
+		finding.time_ns = MAX(port->pace.last_ns, pipeline->header.start_ns);
+		finding_raise(&pipeline->findings, &finding, "the adapter stopped answering");
+	}
+}
+
 void suite_take_record(struct pipeline *pipeline, const struct record *record)
 {
 	struct suite *suite = pipeline->consumer->context;
@@ -69,7 +83,10 @@ void suite_take_record(struct pipeline *pipeline, const struct record *record)
 	case RECORD_HEADER:
 		suite->pipeline = pipeline;
 		flow_table_init(&suite->flows, BY_FLOW);
-		diagnosis_init(&suite->diagnosis, &pipeline->findings);
+		diagnosis_init(&suite->diagnosis, &pipeline->findings, suite->settings->wait_bytes);
+		break;
+	case RECORD_UNANSWERED:
+		raise_silence(pipeline, record->device);
 		break;
 	case RECORD_FLOW:
 		carriers_take_flow(&suite->diagnosis.carriers, record->flow);

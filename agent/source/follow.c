@@ -28,21 +28,26 @@ void follow_start_stream(struct live *live, struct stream *stream, const struct 
 	}
 }
 
-/* A port that comes back under its old name carries on its series. */
-struct stream *follow_stream_for(struct live *live, const struct device *device, uint32_t number)
+/* A port that comes back, with its old GUID or under its old name, carries on its series. */
+struct stream *follow_stream_for(struct live *live, const struct device *device, uint32_t number,
+				 uint64_t guid)
 {
-	struct stream *returning = NULL;
+	struct stream *returning = NULL, *namesake = NULL;
 
 	for_each_stream(live, stream) {
 		if (stream->port.number != number)
 			continue;
 		if (!stream->device) {
-			if (!strcmp(stream->port.device, device->name))
+			if (guid && stream->port.guid == guid)
 				returning = stream;
+			if (!strcmp(stream->port.device, device->name))
+				namesake = stream;
 		} else if (stream->device == device) {
 			return stream;
 		}
 	}
+	if (namesake && (!returning || namesake->port.guid == guid))
+		return namesake;
 	if (returning || live->streams->len == PORTS_MAX)
 		return returning;
 	returning = g_new0(struct stream, 1);
@@ -117,7 +122,8 @@ static void take_description(struct live *live, struct stream *stream, struct de
 static void take_from_reader(void *context, struct device *device, const struct record *record)
 {
 	struct live *live = context;
-	struct stream *stream = follow_stream_for(live, device, record->port_index);
+	const uint64_t guid = record->type == RECORD_PORT ? record->port->guid : 0;
+	struct stream *stream = follow_stream_for(live, device, record->port_index, guid);
 	struct record renumbered = *record;
 
 	if (!stream)
@@ -135,12 +141,22 @@ static void take_from_reader(void *context, struct device *device, const struct 
 	live->sink.take(live->sink.context, &renumbered);
 }
 
+bool follow_is_described(const struct live *live, const struct device *device)
+{
+	guint described = 0;
+
+	for_each_stream(live, stream)
+		described += stream->device == device && *stream->port.name;
+	return described == device->numbers->len;
+}
+
 static void on_renamed(void *context, struct device *device)
 {
 	struct live *live = context;
 
+	device->is_accounted_for = follow_is_described(live, device);
 	for_each_stream(live, stream) {
-		if (stream->device != device)
+		if (stream->device != device || !*stream->port.name)
 			continue;
 		port_set_name(&stream->port, device->name, stream->port.number);
 		follow_put_port(live, stream);

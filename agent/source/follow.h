@@ -15,6 +15,7 @@ struct live {
 	struct links *links;
 	bool is_started;
 	guint patrol, trials;
+	uint64_t patrolled_ns;
 	GPtrArray *streams;
 };
 
@@ -29,7 +30,9 @@ void follow_notification(void *context, enum ibscope_command command, const void
 			 size_t length);
 void follow_links(void *context);
 void follow_rescan(struct live *live);
-struct stream *follow_stream_for(struct live *live, const struct device *device, uint32_t number);
+struct stream *follow_stream_for(struct live *live, const struct device *device, uint32_t number,
+				 uint64_t guid);
+bool follow_is_described(const struct live *live, const struct device *device);
 void follow_put_port(const struct live *live, const struct stream *stream);
 void follow_start_stream(struct live *live, struct stream *stream, const struct schedule *schedule);
 

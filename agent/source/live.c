@@ -33,14 +33,11 @@ static void put_unanswered(const struct live *live, struct device *device)
 	sink_put(&live->sink, RECORD_UNANSWERED, .device = device->name);
 }
 
-static gboolean patrol(void *context)
+static void find_silent(struct live *live, uint64_t now)
 {
-	struct live *live = context;
 	const struct schedule *schedule = &live->request.schedule;
 	const uint64_t patience_ns = SILENCE_NS + 2 * schedule->interval_ns + schedule->latency_ns;
-	const uint64_t now = clock_now_ns();
 
-	follow_rescan(live);
 	for (guint i = 0; i < live->inventory.devices->len; i++) {
 		struct device *device = live->inventory.devices->pdata[i];
 
@@ -55,11 +52,25 @@ static gboolean patrol(void *context)
 				       now > due_ns + longest_rest_ns(live, stream->device) &&
 				       !(schedule->count && stream->samples >= schedule->count);
 
-		if (is_silent && !stream->is_silent)
+		if (is_silent && !stream->is_silent) {
 			sink_notice(&live->sink, "%s has not answered for %s", stream->port.name,
 				    units_ns((double)(now - since_ns)).s);
+			sink_put(&live->sink, RECORD_UNANSWERED, .device = stream->device->name);
+		}
 		stream->is_silent = is_silent;
 	}
+}
+
+static gboolean patrol(void *context)
+{
+	struct live *live = context;
+	const uint64_t now = clock_now_ns();
+
+	follow_rescan(live);
+	/* An agent that was stopped has been deaf itself. */
+	if (now - live->patrolled_ns < SILENCE_NS)
+		find_silent(live, now);
+	live->patrolled_ns = now;
 	return G_SOURCE_CONTINUE;
 }
 
@@ -87,9 +98,11 @@ static void await_descriptions(struct live *live)
 	for (guint i = 0; i < live->inventory.devices->len; i++) {
 		struct device *device = live->inventory.devices->pdata[i];
 
-		for (guint n = 0; n < device->numbers->len; n++)
-			follow_stream_for(live, device, g_array_index(device->numbers, uint32_t, n))
-				->device = device;
+		for (guint n = 0; n < device->numbers->len; n++) {
+			const uint32_t number = g_array_index(device->numbers, uint32_t, n);
+
+			follow_stream_for(live, device, number, 0)->device = device;
+		}
 	}
 	while (!is_late && !all_described(live))
 		g_main_context_iteration(NULL, true);
@@ -203,6 +216,7 @@ bool live_start(struct live *live, GError **error)
 		return false;
 	for_each_stream(live, stream)
 		follow_start_stream(live, stream, &live->request.schedule);
+	live->patrolled_ns = clock_now_ns();
 	live->patrol = g_timeout_add(PATROL_MS, patrol, live);
 	return true;
 }
@@ -246,6 +260,17 @@ enum live_state live_port_state(const struct live *live, uint32_t index)
 	const struct stream *stream = live->streams->pdata[index];
 
 	return !stream->is_running ? LIVE_IDLE : stream->is_silent ? LIVE_SILENT : LIVE_READING;
+}
+
+bool live_awaits(const struct live *live, const char *name)
+{
+	for (guint i = 0; i < live->inventory.devices->len; i++) {
+		const struct device *device = live->inventory.devices->pdata[i];
+
+		if (!strcmp(device->name, name))
+			return !follow_is_described(live, device);
+	}
+	return false;
 }
 
 const char *live_module_problem(const struct live *live)

@@ -44,6 +44,8 @@ void live_close(struct live *live);
 enum live_state { LIVE_IDLE, LIVE_READING, LIVE_SILENT };
 
 enum live_state live_port_state(const struct live *live, uint32_t index);
+/* Whether a device of that name is there, and has yet to describe its ports. */
+bool live_awaits(const struct live *live, const char *name);
 /* Why the module is not in use, or NULL if it is. */
 const char *live_module_problem(const struct live *live);
 /* When the port that has been silent for longest gave a sample; UINT64_MAX if none runs. */

@@ -19,6 +19,8 @@
 static const struct {
 	const char *complaint, *diagnosis;
 } failures[] = {
+	{ "Error running install command",
+	  "is blocked by an `install` line in modprobe.d; `modprobe -c` shows it" },
 	{ "not found in directory",
 	  "is not built for this kernel; install ibscope-dkms and the kernel's headers, "
 	  "or run `dkms install " DKMS_NAME "`" },

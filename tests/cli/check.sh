@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # `ibscope check` on a made-up sysfs, and the examples that call it.
+# shellcheck disable=SC2016
 
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
@@ -169,6 +170,31 @@ test_json_and_a_recording()
 	expect out '.[0].type == "header"' 'findings("link_flap")[0].subject == "hca0/1"' \
 		'of("check")[0] | .status == "CRITICAL" and .history == "recording"' \
 		'of("port_history")[0] | .flaps == 3 and .counters.link_downed == 3'
+}
+
+test_one_burst_in_a_recording_is_judged_as_ber_judges_it()
+{
+	ibscope record --sysfs sys -i 20ms -o run.ibs -- sh -c \
+		'sleep 0.6; echo 30 1<>sys/class/infiniband/hca0/ports/1/counters/symbol_error; sleep 0.6' &>said
+	ibscope ber --from run.ibs -t 3e-11 -j >out || true
+	ibscope check --from run.ibs -t 3e-11 -j >>out || true
+	expect out '(of("ber") | map(select(.judged))[0]) as $ber | $ber.cluster > 10 and
+		$ber.verdict != "fail" and of("port_history")[0].verdict == $ber.verdict'
+}
+
+test_a_removal_that_the_counter_has_shown_is_one_flap()
+{
+	expect_status 3 ibscope record --sysfs sys -i 20ms -o run.ibs -- sh -c \
+		'echo 1 1<>sys/class/infiniband/hca0/ports/1/counters/link_downed; sleep 0.1
+		mv sys/class/infiniband/hca0 removed; sleep 2' &>said
+	expect_status 2 ibscope check --from run.ibs -j >out
+	expect out 'of("port_history")[0] | .state == "GONE" and .flaps == 1'
+}
+
+test_a_port_with_no_counters_is_not_promised_a_history()
+{
+	rm -r sys/class/infiniband/hca0/ports/1/counters
+	check 0 '^OK: 1 of 1 .*; no standard counters, so errors and BER are not judged$'
 }
 
 test_bad_options_and_bad_state_files()

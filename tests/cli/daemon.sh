@@ -54,21 +54,68 @@ test_a_name_that_no_port_has_yet_holds_up_no_other()
 	await_metric 'port_active\{port="hca0/1"\} 0'
 }
 
-test_a_device_that_comes_and_cannot_be_read_is_shown()
+# add_hanging DEVICE: its state cannot be read until release is called.
+add_hanging()
 {
-	local state=sys/class/infiniband/hca1/ports/1/state
+	local state=sys/class/infiniband/$1/ports/1/state
 
+	mkdir -p stage
+	(cd stage && fake_port "$1" 2 && rm "$state" && mkfifo "$state")
+	ln -f "stage/$state" hanging
+	mv "stage/sys/class/infiniband/$1" sys/class/infiniband
+}
+
+release()
+{
+	fake "$1" state '4: ACTIVE'
+	echo '4: ACTIVE' >hanging
+}
+
+check_says()
+{
+	ibscope check --sysfs sys --history history >out || true
+	grep -qE "$1" out
+}
+
+test_a_device_that_does_not_answer_is_shown_for_as_long_as_that_lasts()
+{
 	fake_port hca0
 	daemon_start --sysfs sys
 	await_metric 'samples_total.*hca0.* [1-9]'
-	mkdir stage
-	(cd stage && fake_port hca1 2 && rm $state && mkfifo $state)
-	mv stage/sys/class/infiniband/hca1 sys/class/infiniband
+	add_hanging hca1
 	await_metric 'port_unreadable\{port="hca1/1"\} 1' 'port_unreadable\{port="hca0/1"\} 0'
-	ln $state hanging
-	fake hca1 state '4: ACTIVE'
-	echo '4: ACTIVE' >hanging
-	await_metric 'port_unreadable\{port="hca1/1"\} 0' 'port_active\{port="hca1/1"\} 1' 'ports 2$'
+	mv sys/class/infiniband/{hca1,ibp1}
+	await_metric 'port_unreadable\{port="ibp1/1"\} 1'
+	release ibp1
+	await_metric 'port_active\{port="ibp1/1"\} 1' 'ports 2$'
+	await_slowly check_says '^OK: 2 of 2'
+
+	mv sys/class/infiniband/ibp1 removed
+	await_slowly check_says 'ibp1/1 is gone'
+	add_hanging ibp1
+	await grep -qzP '(?s)ibp1 does not answer.*ibp1 does not answer' log
+	release ibp1
+	await_slowly check_says '^WARNING: ibp1/1 went down 1 time[^;]*(; BER.*)?$'
+	await_metric 'ports 2$'
+}
+
+test_a_port_is_followed_through_a_rename_and_a_return_under_another_name()
+{
+	fake_port hca0
+	daemon_start --sysfs sys hca0
+	await_metric 'samples_total.*hca0.* [1-9]'
+	mv sys/class/infiniband/{hca0,ibp0}
+	await_metric 'samples_total.*ibp0.* [1-9]' 'ports 1$'
+	daemon_stop
+
+	daemon_start --sysfs sys
+	await_metric 'samples_total.*ibp0.* [1-9]'
+	echo 1 1<>sys/class/infiniband/ibp0/ports/1/counters/link_downed
+	await_metric 'link_flaps_total.* 1$'
+	mv sys/class/infiniband/ibp0 removed
+	await_metric 'port_active.*ibp0.* 0$'
+	fake_port mlx5_0
+	await_metric 'port_active.*mlx5_0.* 1$' 'ports 1$' 'link_flaps_total.*mlx5_0.* [12]$'
 }
 
 test_a_state_that_cannot_be_read_is_no_flap()

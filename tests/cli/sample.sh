@@ -257,6 +257,19 @@ test_devices_share_one_reader_process_which_is_replaced_if_it_dies_or_stops()
 	expect_text err 'a new reader was started for mlx5_0'
 }
 
+test_an_agent_that_was_stopped_does_not_blame_the_adapter()
+{
+	ibscope sample --sysfs sys -j -i 1ms >out 2>err &
+	await grep -q '"sample"' out
+	kill -STOP $!
+	sleep 3.5
+	kill -CONT $!
+	sleep 1.2
+	kill -INT $!
+	wait $!
+	expect_no_text err 'answer'
+}
+
 test_a_bond_stands_for_its_slaves()
 {
 	local bond=sys/class/net/bond0
@@ -272,6 +285,7 @@ test_a_bond_stands_for_its_slaves()
 	expect out 'of("sample") | map(.port) | unique == ["mlx5_1/1", "mlx5_2/1"]'
 	ibscope sample --sysfs sys -j -n 1 -x bond0 >out
 	expect out 'of("sample") | map(.port) | unique == ["mlx5_0/1"]'
+	ibscope check --sysfs sys --state state --expect-ports bond0 >out
 	: >$bond/bonding/slaves
 	expect_refusal 'bond0 is a bond with no slaves' ibscope sample --sysfs sys bond0
 }

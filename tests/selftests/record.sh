@@ -34,6 +34,22 @@ test_sample_and_status_replay_as_they_ran()
 	expect again 'of("port") | length == 2'
 }
 
+test_an_adapter_that_hangs_in_mid_run_fails_the_check_and_is_in_the_report()
+{
+	ibscope record -i 50ms -o hang.ibs sim0 2>said &
+	await test -s hang.ibs
+	sleep 0.3
+	knob sim0 query_hang 1
+	await grep -q 'has not answered' said || true
+	kill -INT $!
+	wait $! || true
+	knob sim0 query_hang 0
+	expect_status 2 ibscope check --from hang.ibs >out
+	expect_text out '^CRITICAL: sim0/1 does not answer'
+	ibscope report hang.ibs -o trace.json
+	expect_text trace.json no_answer
+}
+
 test_congestion_replays_as_it_ran()
 {
 	knob sim0 burst_period_us 100000

@@ -82,8 +82,11 @@ test_a_slow_completion_blames_the_fabric_only_on_evidence()
 	knob sim0 stall_us 100
 	timed -- traffic -g 10 $PEER
 	expect out 'findings("slow_completion")[-1] | .port_xmit_wait > 0 and (.advice | test("fabric"))'
-	timed --wait-bytes 1 -- traffic -g 10 $PEER
+	timed --wait-bytes 1 --record ticks.ibs -- traffic -g 10 $PEER
 	expect out 'findings("slow_completion")[-1] | .port_xmit_wait > 0 and (.advice | test("interrupt"))'
+	ibscope report ticks.ibs --wait-bytes 1 -o trace.json
+	expect_text trace.json 'slow_completion.*interrupt'
+	expect_no_text trace.json 'fabric is a suspect'
 }
 
 test_errors_make_the_fabric_a_suspect_of_sends_that_overlap()
@@ -180,7 +183,9 @@ test_a_full_ring_that_never_drains_is_shown_and_then_torn_down()
 {
 	knob sim0 fault_min_bytes 1000
 	knob sim0 wedge 2
-	timed -- sh -c "traffic -u -s 1000 -n 140 $PEER; sleep 0.7"
+	timed --record ring.ibs -- sh -c "traffic -u -s 1000 -n 140 $PEER; sleep 0.7"
+	ibscope rtt ib0 --from ring.ibs --by size >sizes
+	expect_text sizes '^128 had not completed'
 	expect out 'flows("udp")[0] | .unfinished == 128 and .oldest_ns > 7e8 and .completion_ns.count == 0' \
 		'alarms_are(["send_ring_full", "unfinished_sends"])' \
 		'findings("unfinished_sends")[-1] | .count == 128 and .oldest_ns > 7e8'

@@ -124,6 +124,28 @@ static void interfaces_are_bounded_and_no_send_is_lost(void **state)
 	assert_float_equal(sends->profiles[SEND_NETDEVS_MAX].completions[0].weights[2], 200, 0);
 }
 
+static void a_failed_send_is_found_in_whichever_second_it_comes(void **state)
+{
+	g_autofree struct sends *sends = g_new0(struct sends, 1);
+	g_autofree struct flow_report *report = g_new0(struct flow_report, 1);
+	uint64_t found = 0;
+
+	report->tally_count = 1;
+	report->tallies[0] = (struct ibscope_tally){ .kind = IBSCOPE_TALLY_FAILED, .count = 1 };
+	for (uint64_t second = 0; second < 70; second++) {
+		const struct timing_tick tick = { .time_ns = START_NS + second * NS_PER_S };
+
+		report->flow.id.dst[15] = (uint8_t)second;
+		if (second >= 57 && second < 66)
+			sends_take(sends, &(struct record){ RECORD_FLOW, .flow = report });
+		sends_take(sends, &(struct record){ RECORD_TICK, .tick = &tick });
+	}
+	for (size_t i = 0; i < CAUSE_COUNT; i++)
+		found += sends->sufferers[i];
+	assert_int_equal(found, 9);
+	sends_clear(sends);
+}
+
 static void fly(struct flight *flight, uint64_t samples)
 {
 	static const struct port port = { .name = "hca0/1" };
@@ -175,6 +197,7 @@ int main(void)
 		cmocka_unit_test(a_flap_is_held_for_the_window_however_periods_merge),
 		cmocka_unit_test(slow_firmware_makes_no_false_peaks),
 		cmocka_unit_test(interfaces_are_bounded_and_no_send_is_lost),
+		cmocka_unit_test(a_failed_send_is_found_in_whichever_second_it_comes),
 		cmocka_unit_test(a_recording_is_whole_after_its_start_was_forgotten),
 	};
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* tests/packages/installed.sh provokes these complaints from a real modprobe. */
+/* tests/packages/installed.sh provokes most of these complaints from a real modprobe. */
 
 #include <glib.h>
 #include <setjmp.h>
@@ -27,6 +27,9 @@ static void each_cause_has_its_remedy(void **state)
 	expect(CANNOT_INSERT "Key was rejected by service\n", "*Secure Boot*mokutil*");
 	expect(CANNOT_INSERT "Operation not permitted\n", "*lockdown*signed*");
 	expect(CANNOT_INSERT "Exec format error\n", "*another kernel*dkms remove*");
+	expect("modprobe: ERROR: Error running install command 'false'\n" CANNOT_INSERT
+	       "Invalid argument\n",
+	       "*blocked*modprobe.d*");
 	expect(CANNOT_INSERT "Invalid argument\n", "*symbol versions*dkms remove*");
 }
 

@@ -151,8 +151,11 @@ function showSends(section)
 		'Flow': it => `${it.protocol} ${it.src} > ${it.dst}`,
 		'Interface': it => it.netdev, 'Process': it => it.process ?? '–', 'Mode': it => it.mode ?? '–',
 		'Sends': it => whole(it.sends), 'Dropped': it => whole(it.dropped), 'Failed': it => whole(it.failed),
+		'Unfinished': it => whole(it.unfinished),
 		'Completion p50 / p99 / max': spread('completion_ns'), 'ACK p50 / p99 / max': spread('ack_ns'),
 	}));
+	if (all('flow').some(it => it.has_status === false))
+		section.append(note('The driver\'s own send path gives no status, so failures count as completions.'));
 	if (timing.groups > all('flow').length)
 		section.append(note(`The busiest of ${whole(timing.groups)} flows; the histograms hold them all.`));
 	for (const loss of ['overflow', 'untracked', 'lost_times', 'missed_probes', 'lost_flows', 'lost_sends']) {
