@@ -16,8 +16,10 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 CFLAGS ?= -O2 -g -flto=auto
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
 	-Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wvla
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DIBSCOPE_VERSION='"$(VERSION)"' -Iagent -Iuapi \
+LANGUAGE = -std=gnu23 -D_GNU_SOURCE -DIBSCOPE_VERSION='"$(VERSION)"' -Iagent -Iuapi \
 	$(PACKAGE_CFLAGS)
+# Structures are compared, and written to files, whole. clang zeroes their padding unasked.
+ZEROING := -fzero-init-padding-bits=all
 
 SOURCES := $(wildcard agent/*.c agent/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o)
@@ -32,7 +34,8 @@ SANITIZED := -O1 -g -fno-omit-frame-pointer -fno-pie -fsanitize=address,undefine
 # Linked in, both sanitizers obey log_path, and do not mind ibsim's LD_PRELOAD.
 SANITIZER_BUILD := BUILD=build/sanitizers CFLAGS='$(SANITIZED) -fno-sanitize-recover=all' \
 	LDFLAGS='-no-pie -static-libasan -static-libubsan'
-FUZZ_BUILD := BUILD=build/fuzz CC=clang CFLAGS='$(SANITIZED),fuzzer-no-link' LDFLAGS=-no-pie
+FUZZ_BUILD := BUILD=build/fuzz CC=clang-22 ZEROING= CFLAGS='$(SANITIZED),fuzzer-no-link' \
+	LDFLAGS=-no-pie
 FUZZ_SECONDS ?= 600
 KERNELS ?= 5.10 6.1 6.12 7.3
 
@@ -41,14 +44,16 @@ all: $(BUILD)/ibscope $(if $(wildcard $(KDIR)/Makefile),module)
 module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
-$(BUILD)/objects/%.o: %.c
+# The module is left to kbuild, and to the compiler of its kernel.
+compiler:
+	@version=$$($(CC) -dumpversion); [ "$${version%%.*}" -ge 16 ] || { \
+		echo "ibscope needs GCC 16 or later, and $(CC) is $$version; name one with CC=" >&2; \
+		exit 1; }
+
+$(BUILD)/objects/%.o: %.c | compiler
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
-
-# The compiler's dependency files do not list what the assembler includes.
-$(patsubst %.c,$(BUILD)/objects/%.o,$(shell grep -l ^PAGE_ASSET $(SOURCES))): \
-	$(wildcard agent/output/assets/* third_party/*/*)
+	@$(CC) $(LANGUAGE) $(ZEROING) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # This test includes a file of the module, and stands in for the kernel's headers.
 $(BUILD)/objects/tests/unit/ack.o: LANGUAGE += -fno-strict-aliasing -idirafter $(BUILD)/empty
@@ -147,8 +152,8 @@ clean:
 	rm -rf build
 	$(if $(wildcard ibscope.ko),$(MAKE) -C $(KDIR) M=$(CURDIR) clean)
 
-.PHONY: all module programs units fuzzers demo test test-sanitizers test-fuzz fuzz test-kernels \
-	test-debug test-stress soak bench lint format clean
+.PHONY: all module compiler programs units fuzzers demo test test-sanitizers test-fuzz fuzz \
+	test-kernels test-debug test-stress soak bench lint format clean
 .SECONDARY:
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

@@ -36,7 +36,7 @@ static int list_commands(void)
 
 static int unknown(const char *name)
 {
-	g_autoptr(GString) names = g_string_new(NULL);
+	g_autoptr(GString) names = g_string_new(nullptr);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 		g_string_append_printf(names, "%s%s", i ? ", " : "", commands[i].name);
@@ -49,9 +49,9 @@ int main(int argc, char **argv)
 	const char *first = argc > 1 ? argv[1] : "";
 
 	setlocale(LC_CTYPE, "C.UTF-8");
-	if (g_strv_contains((const char *[]){ "help", "-h", "--help", NULL }, first))
+	if (g_strv_contains((const char *[]){ "help", "-h", "--help", nullptr }, first))
 		return list_commands();
-	if (g_strv_contains((const char *[]){ "version", "-V", "--version", NULL }, first))
+	if (g_strv_contains((const char *[]){ "version", "-V", "--version", nullptr }, first))
 		return puts("ibscope " IBSCOPE_VERSION) < 0 ? STATUS_UNKNOWN : STATUS_OK;
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
 		if (!strcmp(first, commands[i].name))

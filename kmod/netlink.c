@@ -19,10 +19,7 @@
 		error;                                                                   \
 	})
 
-#define DEVICE_POLICY                                                 \
-	{                                                             \
-		.type = NLA_NUL_STRING, .len = IB_DEVICE_NAME_MAX - 1 \
-	}
+#define DEVICE_POLICY { .type = NLA_NUL_STRING, .len = IB_DEVICE_NAME_MAX - 1 }
 
 static const struct nla_policy port_get_policy[] = {
 	[IBSCOPE_A_DEVICE] = DEVICE_POLICY,
@@ -191,10 +188,13 @@ static int timing_stop(struct sk_buff *skb, struct genl_info *info)
 	return -ENOENT;
 }
 
-#define OPERATION(command, name)                                                     \
-	{                                                                            \
-		.cmd = IBSCOPE_CMD_##command, .doit = name, .policy = name##_policy, \
-		.maxattr = ARRAY_SIZE(name##_policy) - 1, .flags = GENL_ADMIN_PERM,  \
+#define OPERATION(command, name)                          \
+	{                                                 \
+		.cmd = IBSCOPE_CMD_##command,             \
+		.doit = name,                             \
+		.policy = name##_policy,                  \
+		.maxattr = ARRAY_SIZE(name##_policy) - 1, \
+		.flags = GENL_ADMIN_PERM,                 \
 	}
 
 static const struct genl_ops operations[] = {

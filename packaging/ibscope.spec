@@ -11,7 +11,7 @@ Summary:        An oscilloscope for InfiniBand and RoCE
 License:        GPL-2.0-only AND MIT
 Source:         %{name}-%{version}.tar.gz
 
-BuildRequires:  gcc
+BuildRequires:  gcc >= 16
 BuildRequires:  make
 BuildRequires:  libcsv-devel
 BuildRequires:  pkgconfig(glib-2.0)

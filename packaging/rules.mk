@@ -79,12 +79,13 @@ dist:
 	@mkdir -p build
 	$(TAR) --gzip --transform='s,^,$(NAME)/,S' --file build/$(NAME).tar.gz $(DISTRIBUTED)
 
-# Both build from the tarball, so that the checkout stays clean.
+# Both build from the tarball, so that the checkout stays clean. GCC need not be dpkg's.
 deb: dist
 	@scripts/deps deb
 	rm -rf build/deb && mkdir build/deb
 	tar -xf build/$(NAME).tar.gz -C build/deb
-	cd build/deb/$(NAME) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	cd build/deb/$(NAME) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign \
+		--no-check-builddeps
 	rm -rf build/deb/$(NAME)
 	@ls build/deb/*.deb
 

@@ -2,7 +2,6 @@
 #ifndef IBSCOPE_ANALYSIS_ALLOWANCE_H
 #define IBSCOPE_ANALYSIS_ALLOWANCE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Fast seconds do not overlap, so no more than this many touch one minute. */

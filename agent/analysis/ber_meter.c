@@ -15,7 +15,7 @@ const char *const ber_meter_counters[] = {
 	"rx_corrected_bits_phy",
 	"rx_pcs_symbol_err_phy",
 	"rx_err_lane_*_phy",
-	NULL,
+	nullptr,
 };
 
 static void set_state(struct ber_meter *meter, bool is_up)

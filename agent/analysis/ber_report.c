@@ -179,7 +179,7 @@ static void find_bad_lane(const struct ber_report *report, const struct finding 
 					VERDICT_WARN,
 				"One fibre or contact is at fault: clean and reseat both ends; "
 				"if it stays with the cable, replace that");
-	finding.evidence = &field_count("lane", NULL, worst);
+	finding.evidence = &field_count("lane", nullptr, worst);
 	finding.evidence_count = 1;
 	finding_raise(sink, &finding, "lane %u has %s of the raw errors, at a ratio of %.1e", worst,
 		      units_percent((double)report->lanes[worst] /
@@ -198,7 +198,7 @@ static void find_thin_margin(const struct ber_report *report, const struct findi
 
 	if (!most || (unsigned int)report->margin > most / 4)
 		return;
-	finding.evidence = &field_count("margin", NULL, (unsigned int)report->margin);
+	finding.evidence = &field_count("margin", nullptr, (unsigned int)report->margin);
 	finding.evidence_count = 1;
 	finding_raise(sink, &finding, "a block had up to %u bad symbols, and FEC mends %u at most",
 		      most - (unsigned int)report->margin, most);

@@ -52,7 +52,7 @@ void cabling_gaps(const struct fabric *fabric, GPtrArray *remarks)
 {
 	if (fabric->partial_line)
 		remark_add(
-			remarks, &partial, NULL,
+			remarks, &partial, nullptr,
 			"the file holds only a part of it: line %u's cable is not listed at its far end",
 			fabric->partial_line);
 	for_each_end(fabric, port) {

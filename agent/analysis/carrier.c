@@ -50,7 +50,7 @@ struct carrier *carriers_find(const struct carriers *carriers, const char *netde
 				return carrier;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 void carriers_take_flow(struct carriers *carriers, const struct flow_report *report)
@@ -72,9 +72,9 @@ static void report(const struct carrier *carrier, double ipoib_bytes,
 	const double other = sent - ipoib_bytes;
 	const bool has_sent = other >= RDMA_MIN_BYTES && other >= RDMA_MIN_SHARE * sent;
 	const struct field evidence[] = {
-		field_count("bytes", NULL, units_whole(has_sent ? other : received)),
-		field_if(has_sent, field_share("share", NULL, other / sent)),
-		field_text("direction", NULL, has_sent ? "xmit" : "rcv"),
+		field_count("bytes", nullptr, units_whole(has_sent ? other : received)),
+		field_if(has_sent, field_share("share", nullptr, other / sent)),
+		field_text("direction", nullptr, has_sent ? "xmit" : "rcv"),
 	};
 	const struct finding finding = {
 		.kind = "rdma_traffic",

@@ -48,10 +48,10 @@ static const char *explain_nagle(const struct symptoms *symptoms, struct total t
 		" time%s for %s each (MTU %u, MSS %u, %u bytes unacknowledged)",
 		nagle->held_bytes, total.count, plural(total.count), mean(total).s, nagle->mtu,
 		nagle->mss, nagle->unacked_bytes);
-	add_field(fields, field_count("mtu", NULL, nagle->mtu));
-	add_field(fields, field_count("mss", NULL, nagle->mss));
-	add_field(fields, field_count("write_size", NULL, nagle->held_bytes));
-	add_field(fields, field_count("unacked_bytes", NULL, nagle->unacked_bytes));
+	add_field(fields, field_count("mtu", nullptr, nagle->mtu));
+	add_field(fields, field_count("mss", nullptr, nagle->mss));
+	add_field(fields, field_count("write_size", nullptr, nagle->held_bytes));
+	add_field(fields, field_count("unacked_bytes", nullptr, nagle->unacked_bytes));
 	return "Set TCP_NODELAY, or send each request in one larger write, or use an MTU smaller than the writes";
 }
 
@@ -129,8 +129,8 @@ static const char *explain_completion(const struct symptoms *symptoms, struct to
 		g_string_append(message, ", and the port's counters are unknown or saturated");
 		return "The time includes interrupt and softirq delay; `ibscope congestion` shows whether the port is stalled";
 	}
-	add_field(fields, field_count("port_xmit_wait", NULL, carrier->wait));
-	add_field(fields, field_count("port_errors", NULL, carrier->errors));
+	add_field(fields, field_count("port_xmit_wait", nullptr, carrier->wait));
+	add_field(fields, field_count("port_errors", nullptr, carrier->errors));
 	if (!is_suspect) {
 		g_string_append_printf(message,
 				       ", while %s had no errors, and no stalls to speak of",
@@ -219,7 +219,7 @@ static const char *explain_failed(const struct symptoms *symptoms, struct total 
 		if (!first || first == STATUS_FLUSHED)
 			first = status;
 	}
-	add_field(fields, field_count("status", NULL, first));
+	add_field(fields, field_count("status", nullptr, first));
 	return "IPoIB does not retry, and reconnects after each failure: check the peer and the path's links";
 }
 
@@ -241,7 +241,7 @@ static const char *explain_unfinished(const struct symptoms *symptoms, struct to
 	if (TOTAL(symptoms, TORN_DOWN).count)
 		g_string_append_printf(message, "; IPoIB gave up on %" PRIu64,
 				       TOTAL(symptoms, TORN_DOWN).count);
-	add_field(fields, field_if(total.ns, field_ns("oldest_ns", NULL, total.ns)));
+	add_field(fields, field_if(total.ns, field_ns("oldest_ns", nullptr, total.ns)));
 	return "The adapter, its driver or the connection is stuck: read the kernel log; taking the interface down and up frees them";
 }
 

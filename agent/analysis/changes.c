@@ -35,7 +35,7 @@ static void pair_up(struct changes *changes)
 		const struct node *node = by_port && *guid ?
 						  g_hash_table_lookup(earlier, guid) :
 						  fabric_node(changes->then, port->node->guid);
-		struct fabric_port *twin = node ? node_port(node, port->number) : NULL;
+		struct fabric_port *twin = node ? node_port(node, port->number) : nullptr;
 
 		if (!node)
 			continue;
@@ -52,7 +52,7 @@ struct changes *changes_new(struct fabric *now, struct fabric *then)
 {
 	struct changes *changes = g_new(struct changes, 1);
 
-	*changes = (struct changes){ now, then, g_hash_table_new(NULL, NULL) };
+	*changes = (struct changes){ now, then, g_hash_table_new(nullptr, nullptr) };
 	pair_up(changes);
 	return changes;
 }
@@ -95,8 +95,9 @@ void changes_carry_readings(const struct changes *changes)
 		g_free(port->samples[READING_FIRST]);
 		g_free(port->phy[READING_FIRST]);
 		port->samples[READING_FIRST] =
-			twin ? g_steal_pointer(&twin->samples[READING_LAST]) : NULL;
-		port->phy[READING_FIRST] = twin ? g_steal_pointer(&twin->phy[READING_LAST]) : NULL;
+			twin ? g_steal_pointer(&twin->samples[READING_LAST]) : nullptr;
+		port->phy[READING_FIRST] =
+			twin ? g_steal_pointer(&twin->phy[READING_LAST]) : nullptr;
 		put_on_calendar(port, READING_FIRST, then->header.realtime_offset_ns, is_dated);
 		put_on_calendar(port, READING_LAST, now->header.realtime_offset_ns, is_dated);
 	}
@@ -108,7 +109,7 @@ static const struct fabric_port *former_peer(const struct changes *changes,
 {
 	const struct fabric_port *twin = changes_counterpart(changes, port);
 
-	return twin ? twin->peer : NULL;
+	return twin ? twin->peer : nullptr;
 }
 
 static void review_dead(const struct changes *changes, const struct fabric_port *port,

@@ -193,9 +193,9 @@ static void keep_time(struct congestion *congestion, uint64_t elapsed_ns)
 	window->due_ns = MIN(window->second_due_ns, window->column_due_ns);
 }
 
-__attribute__((always_inline)) static inline void feed(struct track *track, enum counter counter,
-						       const struct sample *sample,
-						       const struct delta *delta)
+[[gnu::always_inline]] static inline void feed(struct track *track, enum counter counter,
+					       const struct sample *sample,
+					       const struct delta *delta)
 {
 	const bool is_wait = counter == COUNTER_XMIT_WAIT;
 	const struct span *before = is_wait ? &delta->wait_before : &delta->data_before;
@@ -324,7 +324,7 @@ void congestion_summarise(const struct congestion *congestion, struct congestion
 		.start_ns = window->start_ns,
 		.window_ns = window->end_ns - window->start_ns,
 		.data_rate = congestion->data_rate > 0 ? congestion->data_rate : NAN,
-		.is_roce = congestion->roce != NULL,
+		.is_roce = congestion->roce != nullptr,
 		.is_down = congestion->port->state == PORT_DOWN,
 		.traffic_is_partial = congestion->port->traffic_is_partial,
 		.column_ns = window->column_ns,

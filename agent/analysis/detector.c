@@ -127,7 +127,7 @@ static struct episode measure(const struct detector *detector)
 	};
 }
 
-__attribute__((noinline)) static void close_candidate(struct detector *detector)
+[[gnu::noinline]] static void close_candidate(struct detector *detector)
 {
 	struct candidate *it = &detector->candidate;
 	const double least = it->amount / (detector->quiet.from - it->from + detector->refresh);
@@ -150,8 +150,8 @@ static void close_if_quiet(struct detector *detector, double time)
 		close_candidate(detector);
 }
 
-__attribute__((noinline)) static void open_candidate(struct detector *detector, double from,
-						     struct slice slice, bool is_adjacent)
+[[gnu::noinline]] static void open_candidate(struct detector *detector, double from,
+					     struct slice slice, bool is_adjacent)
 {
 	const struct slice *trail = &detector->quiet.edge;
 	const struct slice lead = is_adjacent && detector->previous.end > trail->end ?
@@ -203,8 +203,7 @@ static inline bool catches_up(const struct detector *detector, double amount, do
 	return found < CATCH_UP_FACTOR * expected && expected < CATCH_UP_FACTOR * found;
 }
 
-__attribute__((always_inline)) static inline void judge(struct detector *detector,
-							const struct step *step)
+[[gnu::always_inline]] static inline void judge(struct detector *detector, const struct step *step)
 {
 	const double end = (step->to_early + step->to) / 2;
 	const double gap = end - detector->previous.end;
@@ -228,7 +227,7 @@ __attribute__((always_inline)) static inline void judge(struct detector *detecto
 	detector->previous = slice;
 }
 
-__attribute__((noinline)) static void judge_held(struct detector *detector)
+[[gnu::noinline]] static void judge_held(struct detector *detector)
 {
 	judge(detector, &detector->held);
 	detector->held.amount = 0;

@@ -44,9 +44,9 @@ void diagnosis_init(struct diagnosis *diagnosis, const struct finding_sink *sink
 	*diagnosis = (struct diagnosis){
 		.sink = sink,
 		.carriers.wait_bytes = wait_bytes,
-		.patients = g_hash_table_new_full(flow_key_hash, flow_key_equal, NULL, g_free),
-		.healthy = g_hash_table_new_full(flow_key_hash, flow_key_equal, g_free, NULL),
-		.changed = g_hash_table_new(NULL, NULL),
+		.patients = g_hash_table_new_full(flow_key_hash, flow_key_equal, nullptr, g_free),
+		.healthy = g_hash_table_new_full(flow_key_hash, flow_key_equal, g_free, nullptr),
+		.changed = g_hash_table_new(nullptr, nullptr),
 	};
 }
 
@@ -103,7 +103,7 @@ static struct patient *take_as(struct diagnosis *diagnosis, struct flow_key key,
 	if (!patient &&
 	    (!has_symptoms || g_hash_table_size(diagnosis->patients) == IBSCOPE_FLOWS_MAX)) {
 		note_health(diagnosis, &key, report);
-		return NULL;
+		return nullptr;
 	}
 	patient = patient ?: admit(diagnosis, &key);
 	symptoms_take(&patient->symptoms, report);
@@ -117,7 +117,7 @@ void diagnosis_take(struct diagnosis *diagnosis, const struct flow_report *repor
 	const bool has_symptoms = symptoms_are_in(report);
 	struct patient *pair = id->src_port || id->dst_port ?
 				       take_as(diagnosis, pair_key(*id), report, has_symptoms) :
-				       NULL;
+				       nullptr;
 	struct patient *flow = take_as(diagnosis, (struct flow_key){ *id }, report, has_symptoms);
 
 	if (pair && flow && !flow->pair) {
@@ -138,18 +138,18 @@ static void report_patient(const struct diagnosis *diagnosis, const struct cause
 	const double share =
 		fmin((double)total.ns / (double)(diagnosis->now_ns - diagnosis->start_ns), 1);
 	const struct field common[] = {
-		field_text("src", NULL, src.s),
-		field_text("dst", NULL, dst.s),
-		field_text("netdev", NULL, flow->netdev),
-		field_if(flow->pid, field_text("process", NULL, flow->comm)),
-		field_if(flow->pid, field_count("pid", NULL, flow->pid)),
-		field_if(is_pair(patient), field_count("flows", NULL, patient->flows)),
-		field_count("count", NULL, total.count),
-		field_ns("lost_ns", NULL, total.ns),
-		field_share("share", NULL, share),
+		field_text("src", nullptr, src.s),
+		field_text("dst", nullptr, dst.s),
+		field_text("netdev", nullptr, flow->netdev),
+		field_if(flow->pid, field_text("process", nullptr, flow->comm)),
+		field_if(flow->pid, field_count("pid", nullptr, flow->pid)),
+		field_if(is_pair(patient), field_count("flows", nullptr, patient->flows)),
+		field_count("count", nullptr, total.count),
+		field_ns("lost_ns", nullptr, total.ns),
+		field_share("share", nullptr, share),
 	};
 	g_autoptr(GArray) fields = g_array_new(false, false, sizeof(struct field));
-	g_autoptr(GString) message = g_string_new(NULL);
+	g_autoptr(GString) message = g_string_new(nullptr);
 	struct finding finding = { cause->kind, cause->severity, diagnosis->now_ns, subject.s };
 
 	g_array_append_vals(fields, common, G_N_ELEMENTS(common));
@@ -187,7 +187,7 @@ static GPtrArray *sufferers(const struct diagnosis *diagnosis, GHashTable *among
 	GHashTableIter iterator;
 
 	g_hash_table_iter_init(&iterator, among);
-	while (g_hash_table_iter_next(&iterator, NULL, (void **)&patient)) {
+	while (g_hash_table_iter_next(&iterator, nullptr, (void **)&patient)) {
 		const typeof(causes[c].weigh) weigh =
 			is_pair(patient) ? causes[c].weigh_together : causes[c].weigh;
 
@@ -215,7 +215,7 @@ void diagnosis_tick(struct diagnosis *diagnosis, uint64_t time_ns)
 	if (time_ns - diagnosis->start_ns < SETTLE_NS)
 		return;
 	for (size_t c = 0; c < CAUSE_COUNT; c++) {
-		g_autoptr(GPtrArray) patients = NULL;
+		g_autoptr(GPtrArray) patients = nullptr;
 
 		if (diagnosis->reported[c] == FLOWS_PER_CAUSE)
 			continue;

@@ -108,7 +108,7 @@ static const char *doubt_about(const struct roce_summary *roce)
 		return "the driver gives no ECN or CNP counters";
 	if (!counts_pauses(roce))
 		return "no marks, CNPs or loss to speak of, but ethtool gives no pause counters";
-	return NULL;
+	return nullptr;
 }
 
 /* Also sets the roles, the loop, the state of ECN and the doubt. */

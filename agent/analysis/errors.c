@@ -47,11 +47,11 @@ static void explain(const struct error_tally *tally, enum counter counter, struc
 		g_strdup_printf("Likely cause: %c%s. Next step: %c%s", IN_SENTENCE(info->cause),
 				IN_SENTENCE(info->remedy));
 	const struct field evidence[] = {
-		field_text("counter", NULL, info->name),
-		field_text("layer", NULL, counter_layer_name(info->layer)),
-		field_count("count", NULL, count),
-		field_real("per_hour", NULL, per_hour(tally, (double)count)),
-		field_real("limit_per_hour", NULL, info->hourly_limit),
+		field_text("counter", nullptr, info->name),
+		field_text("layer", nullptr, counter_layer_name(info->layer)),
+		field_count("count", nullptr, count),
+		field_real("per_hour", nullptr, per_hour(tally, (double)count)),
+		field_real("limit_per_hour", nullptr, info->hourly_limit),
 	};
 
 	finding.kind = "error_counter";

@@ -54,7 +54,7 @@ static void count_changes(struct port_counts *counts, const struct sample *first
 
 void faults_count(struct port_counts *counts, const struct fabric_port *port, bool is_total)
 {
-	const struct sample *last = port ? port->samples[READING_LAST] : NULL;
+	const struct sample *last = port ? port->samples[READING_LAST] : nullptr;
 
 	*counts = (struct port_counts){ .port = port, .saturated = last ? last->saturated : 0 };
 	if (last && is_total) {
@@ -74,7 +74,7 @@ void faults_note_saturated(GPtrArray *remarks, const struct fabric_port *port, e
 
 	remark->detail = g_strdup_printf("perfquery -R %u %u %#x", end_address(port)->lid,
 					 port->number, 1U << info->clear_bit);
-	remark->evidence[0] = field_text("counter", NULL, info->name);
+	remark->evidence[0] = field_text("counter", nullptr, info->name);
 }
 
 static bool is_failing(const struct port_counts *counts, enum counter counter)
@@ -162,7 +162,7 @@ static void note_cause(const struct cable_errors *cable, GPtrArray *remarks)
 	remark = remark_add(remarks, &kind, port, "%s: %c%s", info->name,
 			    g_ascii_tolower(*info->cause), info->cause + 1);
 	remark->detail = tally_of(cable);
-	remark->evidence[0] = field_text("counter", NULL, info->name);
+	remark->evidence[0] = field_text("counter", nullptr, info->name);
 }
 
 static int compare(double a, double b)

@@ -22,7 +22,7 @@ bool flow_filter_set_address(struct flow_filter *filter, const char *text)
 		return false;
 	}
 	bits = 128 - skipped;
-	if (parts[1] && !g_ascii_string_to_unsigned(parts[1], 10, 0, bits, &bits, NULL))
+	if (parts[1] && !g_ascii_string_to_unsigned(parts[1], 10, 0, bits, &bits, nullptr))
 		return false;
 	filter->prefix = skipped + (unsigned int)bits;
 	return true;
@@ -64,7 +64,7 @@ void flow_table_init(struct flow_table *table, enum grouping grouping)
 {
 	*table = (struct flow_table){
 		.grouping = grouping,
-		.groups = g_hash_table_new_full(flow_key_hash, flow_key_equal, NULL, group_free),
+		.groups = g_hash_table_new_full(flow_key_hash, flow_key_equal, nullptr, group_free),
 	};
 }
 
@@ -102,7 +102,7 @@ static struct flow_group *group_for(struct flow_table *table,
 	group = g_hash_table_lookup(table->groups, &key);
 	if (!group) {
 		if (g_hash_table_size(table->groups) == IBSCOPE_FLOWS_MAX)
-			return NULL;
+			return nullptr;
 		group = g_new0(struct flow_group, 1);
 		group->key = key;
 		g_hash_table_insert(table->groups, &group->key, group);
@@ -164,7 +164,7 @@ static void add_whole(const struct flow_table *table, struct flow_group *group,
 void flow_table_take(struct flow_table *table, const struct flow_report *report)
 {
 	struct flow_group *group =
-		table->grouping == BY_SIZE ? NULL : group_for(table, &report->flow, 0);
+		table->grouping == BY_SIZE ? nullptr : group_for(table, &report->flow, 0);
 
 	for (const struct ibscope_tally *tally = report->tallies;
 	     tally < report->tallies + report->tally_count; tally++) {
@@ -212,7 +212,7 @@ GPtrArray *flow_table_sorted(const struct flow_table *table)
 	void *group;
 
 	g_hash_table_iter_init(&iterator, table->groups);
-	while (g_hash_table_iter_next(&iterator, NULL, &group))
+	while (g_hash_table_iter_next(&iterator, nullptr, &group))
 		g_ptr_array_add(groups, group);
 	g_ptr_array_sort_with_data(groups, compare_groups, &grouping);
 	return groups;

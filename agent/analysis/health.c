@@ -53,7 +53,7 @@ static void examine_state(const struct examination *exam)
 
 static struct label rate_text(double gbps, struct link_rate rate)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	struct label label;
 
 	if (gbps)

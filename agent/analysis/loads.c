@@ -81,7 +81,7 @@ struct link_load *loads_measure(const struct fabric *fabric, double wait_bytes)
 
 static char *evidence_of(const struct link_load *root)
 {
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 
 	g_string_printf(text, "%s used of %s", units_percent(root->utilization).s,
 			rate_title(root->port->rate).s);
@@ -113,11 +113,11 @@ static void note_root(const struct link_load *root, GPtrArray *remarks)
 		remark_add(remarks, &roots[root->cause], root->port, "%s", messages[root->cause]);
 
 	remark->detail = evidence_of(root);
-	remark->evidence[0] = field_text("cause", NULL, root_cause_name(root->cause));
-	remark->evidence[1] = field_share("utilization", NULL, root->utilization);
-	remark->evidence[2] = field_share("stalled", NULL, root->stalled);
-	remark->evidence[3] = field_count("victims", NULL, root->victims);
-	remark->evidence[4] = field_bool("doubtful", NULL, root->is_doubtful);
+	remark->evidence[0] = field_text("cause", nullptr, root_cause_name(root->cause));
+	remark->evidence[1] = field_share("utilization", nullptr, root->utilization);
+	remark->evidence[2] = field_share("stalled", nullptr, root->stalled);
+	remark->evidence[3] = field_count("victims", nullptr, root->victims);
+	remark->evidence[4] = field_bool("doubtful", nullptr, root->is_doubtful);
 }
 
 static int compare_shares(double a, double b)

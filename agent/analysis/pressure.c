@@ -227,7 +227,7 @@ static void follow_guess(struct pressure *pressure, struct link_load *load)
 {
 	const struct fabric_port *input = load->port->peer;
 	const struct port_set *reach = &sides_of(pressure, input->node)[input->number].reach;
-	struct link_load *busiest = NULL;
+	struct link_load *busiest = nullptr;
 	unsigned int busy = 0;
 
 	for_each_node_port(input->node, port) {
@@ -270,7 +270,7 @@ static void assign_victims(struct pressure *pressure, uint32_t count)
 	while ((load = g_queue_pop_head(&queue))) {
 		for_each_node_port(load->port->node, input) {
 			struct link_load *feeder =
-				input->peer ? sent_by(pressure, input->peer) : NULL;
+				input->peer ? sent_by(pressure, input->peer) : nullptr;
 
 			if (!feeder || feeder->root ||
 			    !set_has(&pressure->holders[input->peer->index], load->port->number))

@@ -6,7 +6,7 @@
 
 static bool leave_by(const struct fabric_port *exit, GPtrArray *exits, GError **error)
 {
-	if (g_ptr_array_find(exits, exit, NULL))
+	if (g_ptr_array_find(exits, exit, nullptr))
 		return error_set(error, "the route runs in a loop through %s", end_title(exit).s);
 	if (exits->len > ROUTE_HOPS_MAX)
 		return error_set(error, "the route is over %d hops long", ROUTE_HOPS_MAX);
@@ -19,7 +19,7 @@ static bool leave_by(const struct fabric_port *exit, GPtrArray *exits, GError **
 bool route_trace(const struct fabric_port *from, unsigned int lid, GPtrArray *exits,
 		 struct node **unread, GError **error)
 {
-	*unread = NULL;
+	*unread = nullptr;
 	g_ptr_array_set_size(exits, 0);
 	for (const struct fabric_port *at = from; !end_has_lid(at, lid); at = at->peer) {
 		struct node *node = at->node;
@@ -52,10 +52,11 @@ bool route_follow(const struct fabric *fabric, const char *text, GPtrArray *exit
 	if (!at)
 		return error_set(error, "the file does not say where a directed route starts");
 	for (char **step = steps + !g_strcmp0(*steps, "0"); *step; step++) {
-		const struct fabric_port *exit = NULL;
+		const struct fabric_port *exit = nullptr;
 		guint64 number;
 
-		if (g_ascii_string_to_unsigned(g_strstrip(*step), 10, 0, UINT8_MAX, &number, NULL))
+		if (g_ascii_string_to_unsigned(g_strstrip(*step), 10, 0, UINT8_MAX, &number,
+					       nullptr))
 			exit = node_port(at->node, number);
 		if (!node_is_switch(at->node) && exits->len)
 			return error_set(error, "the route goes on from %s, which is not a switch",

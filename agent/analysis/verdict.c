@@ -63,7 +63,7 @@ static const char *doubt_about(const struct congestion_summary *summary)
 		return "port_xmit_discards is saturated";
 	if (isnan(stall->mean) && summary->wait_ticks > 0)
 		return "the port waited, but its rate is unknown";
-	return NULL;
+	return nullptr;
 }
 
 static enum congestion_verdict judge_infiniband(struct congestion_summary *summary)
@@ -99,7 +99,7 @@ void verdict_reach(struct congestion_summary *summary)
 	else if (!summary->window_ns)
 		summary->doubt = "it takes two samples to see a change";
 	if (summary->verdict != CONGESTION_CLEAR)
-		summary->doubt = NULL;
+		summary->doubt = nullptr;
 	else
 		summary->verdict = summary->doubt ? CONGESTION_UNDECIDED : judge_load(summary);
 }

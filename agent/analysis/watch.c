@@ -39,7 +39,7 @@ static void report_saturated(const struct watch *watch, enum counter counter, ui
 	struct finding finding =
 		about(watch, "counter_saturated", SEVERITY_WARNING, time_ns, advice);
 
-	finding.evidence = &field_text("counter", NULL, counter_table[counter].name);
+	finding.evidence = &field_text("counter", nullptr, counter_table[counter].name);
 	finding.evidence_count = 1;
 	if (port->link_layer != LINK_INFINIBAND || !counter_table[counter].narrow_bits)
 		finding.advice = "Reload the driver to clear it";
@@ -121,7 +121,7 @@ void watch_event(struct watch *watch, const struct event *event)
 	} else if (event->type == EVENT_PORT_ACTIVE && watch->down_since_ns) {
 		const uint64_t down_ns = event->time_ns - watch->down_since_ns;
 
-		finding.evidence = &field_ns("duration_ns", NULL, down_ns);
+		finding.evidence = &field_ns("duration_ns", nullptr, down_ns);
 		finding.evidence_count = 1;
 		finding_raise(watch->sink, &finding, "the link was down for %s",
 			      units_ns((double)down_ns).s);

@@ -40,7 +40,7 @@ static void show_progress(const struct pipeline *pipeline, uint64_t elapsed_ns)
 	const struct test *test = pipeline->consumer->context;
 	const double duration_ns =
 		(double)(test->stops_itself ? PATIENCE_NS : pipeline->duration_ns);
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 
 	if (!duration_ns || test->options->command)
 		return;
@@ -195,9 +195,9 @@ static enum verdict conclude(struct pipeline *pipeline, const struct tracked_por
 	g_autofree char *sentence =
 		is_unread ? g_strdup("its counters gave no reading") : ber_result_sentence(result);
 	const struct field fields[] = {
-		field_text("port", NULL, port->port.name),
-		field_text("verdict", NULL, verdict_name(verdict)),
-		field_bool("link_faults", NULL, has_faults),
+		field_text("port", nullptr, port->port.name),
+		field_text("verdict", nullptr, verdict_name(verdict)),
+		field_bool("link_faults", nullptr, has_faults),
 	};
 
 	error_tally_findings(&tested->errors, COUNTERS_ERRORS, &about, &pipeline->findings);
@@ -259,7 +259,7 @@ int cmd_ber(char **arguments)
 					   .leave = leave,
 					   .state_size = sizeof(struct tested_port),
 					   .context = &test };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct live_request request;
 
 	if (!options_parse(&options, &usage, arguments, &error))

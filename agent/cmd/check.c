@@ -126,7 +126,7 @@ static bool measure(struct check *check)
 	g_auto(GStrv) list = books_counters(&check->books, "port_xmit_data,port_xmit_wait");
 	struct live_request request;
 
-	options.output_path = NULL;
+	options.output_path = nullptr;
 	options.format = OUTPUT_TEXT;
 	options.interval_ns = 100 * NS_PER_MS;
 	options.count = !options.from;
@@ -153,9 +153,9 @@ static bool ask_daemon(struct check *check)
 {
 	g_autofree char *own = books_default_path("history");
 
-	if (books_load(&check->books, check->history ?: DAEMON_HISTORY, NULL) != LEDGER_FOUND &&
+	if (books_load(&check->books, check->history ?: DAEMON_HISTORY, nullptr) != LEDGER_FOUND &&
 	    !check->history)
-		books_load(&check->books, own, NULL);
+		books_load(&check->books, own, nullptr);
 	check->sheet.source = "daemon";
 	check->now_ns = clock_now_ns();
 	return daemon_can_answer(check);
@@ -184,7 +184,7 @@ static bool load_state(struct check *check)
 static bool may_judge_nothing(struct check *check)
 {
 	const struct options *options = &check->options;
-	g_autofree char *problem = NULL;
+	g_autofree char *problem = nullptr;
 
 	if (check->books.ledger.accounts->len || check->ports)
 		return true;
@@ -239,7 +239,7 @@ static void take_finding(void *context, const struct finding *finding)
 	struct check *check = context;
 	const char *far_end = check->account ? check->account->standing.far_end : "";
 
-	sheet_add_problem(&check->sheet, finding, *far_end ? far_end : NULL);
+	sheet_add_problem(&check->sheet, finding, *far_end ? far_end : nullptr);
 	if (check->output.format == OUTPUT_JSON)
 		output_finding(&check->output, finding);
 }
@@ -266,7 +266,7 @@ static void judge_port(struct check *check, const struct account *account)
 	sheet_add_port(&check->sheet, account, &statement);
 	check->account = account;
 	health_judge(account, &statement, &expected, &(struct finding_sink){ take_finding, check });
-	check->account = NULL;
+	check->account = nullptr;
 }
 
 static void judge_host(struct check *check)
@@ -345,7 +345,7 @@ static bool parse(struct check *check, char **arguments)
 		{ "history", 0, 0, G_OPTION_ARG_FILENAME, &check->history,
 		  "The daemon's history, if not " DAEMON_HISTORY, "FILE" },
 		{ "summary", 0, 0, G_OPTION_ARG_NONE, &check->has_summary,
-		  "Add a table of what each port went through", NULL },
+		  "Add a table of what each port went through", nullptr },
 		{},
 	};
 	const struct usage usage = {
@@ -385,15 +385,14 @@ static void check_clear(struct check *check)
 
 int cmd_check(char **arguments)
 {
-	__attribute__((cleanup(check_clear))) struct check check = { .window_ns =
-									     DEFAULT_WINDOW_NS };
+	[[gnu::cleanup(check_clear)]] struct check check = { .window_ns = DEFAULT_WINDOW_NS };
 	enum status status = STATUS_UNKNOWN;
 
 	if (!parse(&check, arguments))
 		return run_fail(check.error);
 	sheet_init(&check.sheet);
 	books_init(&check.books, &check.options);
-	check.ber_reports = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	check.ber_reports = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
 	if (gather(&check))
 		status = report(&check);
 	return check.error ? run_fail(check.error) : (int)status;

@@ -12,7 +12,7 @@
 #define DEFAULT_DURATION_NS (10 * NS_PER_S)
 #define LONGEST_SHOWN 5
 
-static const char *const default_counters[] = { "congestion", NULL };
+static const char *const default_counters[] = { "congestion", nullptr };
 
 struct choices {
 	const struct congestion_settings *settings;
@@ -128,7 +128,7 @@ int cmd_congestion(char **arguments)
 		.entries =
 			(const GOptionEntry[]){
 				{ "all", 'a', 0, G_OPTION_ARG_NONE, &choices.lists_all,
-				  "List each burst and stall as it ends", NULL },
+				  "List each burst and stall as it ends", nullptr },
 				{},
 			},
 	};
@@ -139,7 +139,7 @@ int cmd_congestion(char **arguments)
 					   .free_state = free_state,
 					   .state_size = sizeof(struct observer),
 					   .context = &choices };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct live_request request;
 
 	if (!options_parse(&options, &usage, arguments, &error))

@@ -7,7 +7,7 @@
 int cmd_daemon(char **arguments)
 {
 	g_autofree struct daemon *daemon = g_new0(struct daemon, 1);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	const bool ok =
 		settings_parse(&daemon->settings, arguments, &error) && daemon_run(daemon, &error);
 

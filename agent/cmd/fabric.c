@@ -31,9 +31,9 @@ static int list_commands(void)
 int cmd_fabric(char **arguments)
 {
 	const char *name = arguments[1] ?: "";
-	g_autoptr(GString) names = g_string_new(NULL);
+	g_autoptr(GString) names = g_string_new(nullptr);
 
-	if (g_strv_contains((const char *[]){ "help", "-h", "--help", NULL }, name))
+	if (g_strv_contains((const char *[]){ "help", "-h", "--help", nullptr }, name))
 		return list_commands();
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
 		if (!strcmp(name, commands[i].name))

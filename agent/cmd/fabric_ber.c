@@ -62,7 +62,7 @@ static void show_table(struct survey *survey, ber_table *table, const struct por
 	const struct title title =
 		survey->output.format == OUTPUT_TEXT ? end_title(port) : (struct title){};
 	const struct field fields[] = { END_FIELDS("", port), END_FIELDS("peer.", port->peer),
-					field_text(NULL, "PORT", title.s) };
+					field_text(nullptr, "PORT", title.s) };
 
 	table(&survey->output, (struct subject){ fields, G_N_ELEMENTS(fields) }, ber);
 }
@@ -103,7 +103,7 @@ static enum status report(struct survey *survey, struct test *test)
 
 		fabric_ber_review(ber, sentence, survey->remarks);
 		counts[port_ber_result(ber)->verdict]++;
-		reported += ber->port->ber_complaint != NULL;
+		reported += ber->port->ber_complaint != nullptr;
 		verdicts |= VERDICT_BIT(port_ber_result(ber)->verdict);
 	}
 	cabling_gaps(survey->fabric, survey->remarks);
@@ -180,7 +180,7 @@ int cmd_fabric_ber(char **arguments)
 	    survey_read(&survey, COUNTERS, true))
 		status = report(&survey, &test);
 	for (struct extra *extra = test.extras; extra < test.extras + 2; extra++) {
-		output_close(&extra->output, survey.error ? NULL : &survey.error);
+		output_close(&extra->output, survey.error ? nullptr : &survey.error);
 		g_free(extra->path);
 	}
 	return survey_close(&survey, status);

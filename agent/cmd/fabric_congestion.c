@@ -47,7 +47,7 @@ static bool read_all(struct survey *survey)
 
 static bool find_roots(struct survey *survey, double wait_bytes, double least_stall)
 {
-	g_autoptr(GPtrArray) switches = NULL;
+	g_autoptr(GPtrArray) switches = nullptr;
 	unsigned int unread = 0;
 
 	survey->loads = loads_measure(survey->fabric, wait_bytes);
@@ -84,7 +84,7 @@ static enum status report(struct survey *survey, bool is_tick_given)
 
 int cmd_fabric_congestion(char **arguments)
 {
-	g_autofree char *bytes_text = NULL, *stall_text = NULL;
+	g_autofree char *bytes_text = nullptr, *stall_text = nullptr;
 	const struct usage usage = {
 		.name = "fabric congestion",
 		.operands = "[NODE[/PORT]...]",

@@ -19,7 +19,7 @@ static uint32_t counters_called(const char *name)
 	static const struct port port = { .counters = COUNTERS_WATCHED };
 	struct selection selection;
 
-	selection_make(&selection, &port, (const char *[]){ name, NULL });
+	selection_make(&selection, &port, (const char *[]){ name, nullptr });
 	return selection.counters &
 	       (__builtin_popcount(selection.counters) > 1 ? COUNTERS_FAULTS : COUNTERS_WATCHED);
 }
@@ -135,8 +135,8 @@ static enum status report(struct survey *survey, const struct thresholds *thresh
 
 int cmd_fabric_errors(char **arguments)
 {
-	g_auto(GStrv) lists = NULL;
-	g_autofree char *path = NULL;
+	g_auto(GStrv) lists = nullptr;
+	g_autofree char *path = nullptr;
 	const struct usage usage = {
 		.name = "fabric errors",
 		.operands = "[NODE[/PORT]...]",

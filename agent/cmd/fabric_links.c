@@ -30,7 +30,7 @@ static void list_links(struct survey *survey)
 	bool has_labels = false;
 
 	for_each_item(struct fabric_port, port, survey->ports)
-		has_labels |= port->cable != NULL;
+		has_labels |= port->cable != nullptr;
 	for_each_item(struct fabric_port, port, survey->ports) {
 		const bool is_spare = !end_is_up(port) && !remarks[port->index];
 
@@ -46,7 +46,7 @@ static void list_links(struct survey *survey)
 /* Of the switches that were asked about, or else of those that can split. */
 static void list_split_modes(struct survey *survey)
 {
-	const struct node *last = NULL;
+	const struct node *last = nullptr;
 
 	for_each_item(struct fabric_port, port, survey->ports) {
 		const enum split_mode mode = panel_split_mode(port->node);

@@ -19,7 +19,7 @@ static GPtrArray *choose_nodes(const struct survey *survey)
 	GPtrArray *nodes = g_ptr_array_new();
 
 	for (char **text = survey->options.operands; text && *text; text++) {
-		g_autoptr(GPtrArray) found = lookup_all(survey->fabric, *text, NULL);
+		g_autoptr(GPtrArray) found = lookup_all(survey->fabric, *text, nullptr);
 
 		for_each_item(struct fabric_port, match, found)
 			is_named[match->node->index] = true;
@@ -33,7 +33,7 @@ static GPtrArray *choose_nodes(const struct survey *survey)
 
 int cmd_fabric_nodes(char **arguments)
 {
-	g_autoptr(GPtrArray) nodes = NULL;
+	g_autoptr(GPtrArray) nodes = nullptr;
 	auto_survey survey = {};
 
 	if (!survey_parse(&survey, usage, SURVEY_SCOPE, arguments) || !survey_open(&survey) ||

@@ -80,7 +80,7 @@ static const struct fabric_port *end_called(struct survey *survey, const char *t
 {
 	const struct fabric_port *match = lookup_one(survey->fabric, text, &survey->error);
 
-	return !match ? NULL : match->number ? end_address(match) : node_address(match->node);
+	return !match ? nullptr : match->number ? end_address(match) : node_address(match->node);
 }
 
 /* With an LMC a port has several LIDs, and each its own route. */
@@ -134,7 +134,7 @@ static void compare_routes(struct survey *survey, const struct path *path)
 	g_autoptr(GPtrArray) exits = g_ptr_array_new();
 	struct node *unread;
 
-	if (!from || !to || !route_trace(from, to->lid, exits, &unread, NULL))
+	if (!from || !to || !route_trace(from, to->lid, exits, &unread, nullptr))
 		return;
 	for (guint hop = 0; hop < MIN(exits->len, path->exits->len); hop++) {
 		const struct fabric_port *exit = path->exits->pdata[hop];
@@ -162,7 +162,7 @@ static void list_hops(struct survey *survey, const struct path *path)
 	const struct thresholds thresholds = faults_default_thresholds();
 	g_autoptr(GArray) cables =
 		faults_review(survey->ports, &thresholds, survey_is_total(survey), survey->remarks);
-	g_autofree const struct remark **remarks = NULL;
+	g_autofree const struct remark **remarks = nullptr;
 
 	cabling_gaps(survey->fabric, survey->remarks);
 	cabling_review(survey->fabric, survey->remarks);
@@ -198,15 +198,16 @@ static enum status answer(struct survey *survey, bool is_direct)
 {
 	char **operands = survey->options.operands;
 	g_autoptr(GPtrArray) exits = g_ptr_array_new();
-	const struct fabric_port *only =
-		is_direct || operands[1] ? NULL : lookup_one(survey->fabric, operands[0], NULL);
+	const struct fabric_port *only = is_direct || operands[1] ?
+						 nullptr :
+						 lookup_one(survey->fabric, operands[0], nullptr);
 	struct path path = { exits };
 
 	if (only && node_is_switch(only->node))
 		return show_table(survey, only->node);
 	show_path(survey, &path, is_direct);
 	if (path.obstacle)
-		g_propagate_error(survey->error ? NULL : &survey->error, path.obstacle);
+		g_propagate_error(survey->error ? nullptr : &survey->error, path.obstacle);
 	return STATUS_OK;
 }
 
@@ -224,7 +225,7 @@ int cmd_fabric_path(char **arguments)
 		.entries =
 			(const GOptionEntry[]){
 				{ "Direct", 'D', 0, G_OPTION_ARG_NONE, &is_direct,
-				  "It is a directed route, even with no comma", NULL },
+				  "It is a directed route, even with no comma", nullptr },
 				{},
 			},
 	};

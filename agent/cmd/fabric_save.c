@@ -65,9 +65,9 @@ int cmd_fabric_save(char **arguments)
 		.entries =
 			(const GOptionEntry[]){
 				{ "topology", 't', 0, G_OPTION_ARG_NONE, &is_topology,
-				  "Write the topology alone, as ibnetdiscover does", NULL },
+				  "Write the topology alone, as ibnetdiscover does", nullptr },
 				{ "routes", 0, 0, G_OPTION_ARG_NONE, &has_routes,
-				  "Keep the forwarding tables, however large", NULL },
+				  "Keep the forwarding tables, however large", nullptr },
 				{},
 			},
 	};

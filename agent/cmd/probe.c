@@ -66,7 +66,7 @@ static bool make_plan(struct probe_plan *plan, const struct options *options,
 
 int cmd_probe(char **arguments)
 {
-	__attribute__((cleanup(words_clear))) struct words words = {};
+	[[gnu::cleanup(words_clear)]] struct words words = {};
 	auto_options options = {};
 	const struct usage usage = {
 		.name = "probe",
@@ -78,7 +78,7 @@ int cmd_probe(char **arguments)
 		.entries =
 			(const GOptionEntry[]){
 				{ "listen", 'l', 0, G_OPTION_ARG_NONE, &words.is_listener,
-				  "Be the peer: echo the probes that come to ADDRESS", NULL },
+				  "Be the peer: echo the probes that come to ADDRESS", nullptr },
 				{ "port", 'p', 0, G_OPTION_ARG_STRING, &words.port,
 				  "The listener's RDMA CM port (" G_STRINGIFY(DEFAULT_PORT) ")",
 				  "N" },
@@ -95,7 +95,7 @@ int cmd_probe(char **arguments)
 				{},
 			},
 	};
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct probe_plan plan;
 
 	if (!options_parse(&options, &usage, arguments, &error) ||

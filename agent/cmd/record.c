@@ -13,7 +13,7 @@ static int finish(struct pipeline *pipeline)
 	const struct options *options = pipeline->consumer->context;
 	const int status = pipeline_summarise(pipeline);
 
-	if (recorder_flush(pipeline->recorder, NULL))
+	if (recorder_flush(pipeline->recorder, nullptr))
 		output_line(&pipeline->output, "%s: %s", options->record_path,
 			    units_si((double)recorder_size(pipeline->recorder), "B").s);
 	return status;
@@ -35,7 +35,7 @@ int cmd_record(char **arguments)
 {
 	auto_options options = { .interval_ns = DEFAULT_INTERVAL_NS };
 	gboolean is_trace = false, has_no_sends = false;
-	g_autofree char *slower_than = NULL;
+	g_autofree char *slower_than = nullptr;
 	const GOptionEntry entries[] = {
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.record_path,
 		  "The recording to make; - is standard output", "FILE" },
@@ -57,7 +57,7 @@ int cmd_record(char **arguments)
 					   .context = &options,
 					   .can_do_without_sends = true };
 	uint64_t trace_ns = DEFAULT_TRACE_NS;
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct live_request request;
 
 	if (!options_parse(&options, &usage, arguments, &error) || !check_path(&options, &error) ||

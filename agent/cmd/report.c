@@ -13,7 +13,7 @@ static const struct form {
 
 static const struct form *form_of(const char *path, GError **error)
 {
-	const char *extension = path ? strrchr(path, '.') : NULL;
+	const char *extension = path ? strrchr(path, '.') : nullptr;
 
 	for (size_t i = 0; extension && i < G_N_ELEMENTS(forms); i++) {
 		if (!g_ascii_strcasecmp(extension, forms[i].extension))
@@ -21,7 +21,7 @@ static const struct form *form_of(const char *path, GError **error)
 	}
 	error_set(error, "name the report: -o NAME.html for a page, or -o NAME.json for a Perfetto "
 			 "trace");
-	return NULL;
+	return nullptr;
 }
 
 /* The first operand is the recording, unless --from has named it. */
@@ -34,7 +34,7 @@ static bool take_recording(struct options *options, GError **error)
 	if (!operands)
 		return error_set(error, "name the recording: `ibscope report FILE -o OUT.html`");
 	options->from = g_strdup(operands[0]);
-	options->operands = operands[1] ? g_strdupv(operands + 1) : NULL;
+	options->operands = operands[1] ? g_strdupv(operands + 1) : nullptr;
 	g_strfreev(operands);
 	return true;
 }
@@ -56,7 +56,7 @@ int cmd_report(char **arguments)
 			OPTIONS_CONGESTION | OPTIONS_LIMITS | OPTIONS_OWN_OUTPUT,
 		.entries = entries,
 	};
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct live_request request;
 	const struct form *form;
 

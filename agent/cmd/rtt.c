@@ -169,7 +169,7 @@ static int finish(struct pipeline *pipeline)
 
 static bool configure(struct rtt *rtt, struct rtt_arguments *given, GError **error)
 {
-	static const char *const groupings[] = { "flow", "peer", "size", NULL };
+	static const char *const groupings[] = { "flow", "peer", "size", nullptr };
 	struct options *options = rtt->options;
 	int grouping = BY_FLOW;
 	uint64_t port = 0;
@@ -194,7 +194,8 @@ static bool configure(struct rtt *rtt, struct rtt_arguments *given, GError **err
 	rtt->names_netdevs = given->netdevs;
 	rtt->filter.port = (uint16_t)port;
 	if (given->netdevs || options->operands)
-		rtt->filter.netdevs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		rtt->filter.netdevs =
+			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 	for (char **name = given->netdevs; name && *name; name++)
 		g_hash_table_add(rtt->filter.netdevs, g_strdup(*name));
 	rtt->view.grouping = grouping;
@@ -255,7 +256,7 @@ int cmd_rtt(char **arguments)
 	};
 	auto_options options = {};
 	struct rtt rtt = { .options = &options };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	const int status = options_parse(&options, &usage, arguments, &error) &&
 					   configure(&rtt, &given, &error) ?
 				   measure(&rtt) :

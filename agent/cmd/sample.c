@@ -63,7 +63,7 @@ int cmd_sample(char **arguments)
 		.entries =
 			(const GOptionEntry[]){
 				{ "list", 'l', 0, G_OPTION_ARG_NONE, &is_list,
-				  "List the counters and what they mean", NULL },
+				  "List the counters and what they mean", nullptr },
 				{},
 			},
 	};
@@ -74,7 +74,7 @@ int cmd_sample(char **arguments)
 					   .finish = pipeline_summarise,
 					   .state_size = sizeof(struct selection),
 					   .context = &sampling };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct live_request request;
 	int status;
 

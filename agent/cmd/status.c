@@ -99,7 +99,7 @@ int cmd_status(char **arguments)
 					   .state_size = sizeof(struct far_end),
 					   .context = &options,
 					   .is_quiet = true };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct live_request request;
 
 	if (!options_parse(&options, &usage, arguments, &error))

@@ -117,7 +117,7 @@ static void take_tick(struct top *top, uint64_t time_ns)
 {
 	const uint64_t first_ns = top->suite.first_tick.time_ns;
 	const bool ends_window = time_ns - MAX(top->flows_since_ns, first_ns) >= WINDOW_NS;
-	g_autoptr(GPtrArray) groups = NULL;
+	g_autoptr(GPtrArray) groups = nullptr;
 
 	if (time_ns - top->suite.diagnosis.start_ns >= DIAGNOSIS_NS) {
 		diagnosis_finish(&top->suite.diagnosis);
@@ -161,7 +161,7 @@ static void update_board(struct top *top)
 	board->sends_problem = pipeline->module_problem ?
 				       "sends cannot be timed without the module" :
 			       !top->suite.first_tick.time_ns ? "sends are not timed" :
-								NULL;
+								nullptr;
 }
 
 static gboolean refresh(void *context)
@@ -272,7 +272,7 @@ int cmd_top(char **arguments)
 		.entries = entries,
 	};
 	auto_options options = { .interval_ns = DEFAULT_INTERVAL_NS };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	if (!options_parse(&options, &usage, arguments, &error) || !canvas_check(&error))
 		return run_fail(error);

@@ -63,7 +63,7 @@ static struct fabric_port *port_at(const struct database *database, struct row *
 	if (node && number <= node->port_count)
 		return &node->ports[number];
 	error_set(error, "NODES has no node 0x%016" PRIx64 " with a port %" PRIu64, guid, number);
-	return NULL;
+	return nullptr;
 }
 
 static struct fabric_port *port_of(const struct database *database, struct row *row, GError **error)
@@ -103,7 +103,7 @@ static bool take_link(void *context, struct row *row, GError **error)
 {
 	struct fabric_port *from = port_at(context, row, "NodeGuid1", "PortNum1", error);
 	struct fabric_port *to =
-		from ? port_at(context, row, "NodeGuid2", "PortNum2", error) : NULL;
+		from ? port_at(context, row, "NodeGuid2", "PortNum2", error) : nullptr;
 
 	if (!to)
 		return false;
@@ -161,7 +161,7 @@ static bool take_changes(void *context, struct row *row, GError **error)
 {
 	const struct database *database = context;
 	struct fabric_port *port = port_of(database, row, error);
-	const struct sample *last = port ? port->samples[READING_LAST] : NULL;
+	const struct sample *last = port ? port->samples[READING_LAST] : nullptr;
 	uint64_t change, full;
 
 	for_each_counter(counter, last ? last->present : 0) {
@@ -277,7 +277,7 @@ static uint64_t find_pause(struct lines lines)
 		if (option) {
 			option += strlen(PAUSE_OPTION);
 			return NS_PER_S *
-			       MIN(g_ascii_strtoull(option + strspn(option, " ="), NULL, 10),
+			       MIN(g_ascii_strtoull(option + strspn(option, " ="), nullptr, 10),
 				   READING_NS / NS_PER_S - 1);
 		}
 	}

@@ -31,10 +31,10 @@ GHashTable *diags_names(GBytes *bytes, GError **error)
 	for (const char *line; text && (line = lines_next(&lines));) {
 		if (*line != '#' && !take_name(names, line)) {
 			lines_fail(&lines, error, "this is not 0xGUID \"NAME\": %.60s", line);
-			return NULL;
+			return nullptr;
 		}
 	}
-	return text ? g_steal_pointer(&names) : NULL;
+	return text ? g_steal_pointer(&names) : nullptr;
 }
 
 /* No line is ever quoted, as it may hold a key. */
@@ -70,7 +70,7 @@ static const char *take_place(const char *text, uint64_t *number, uint64_t *port
 		*colon = 0;
 	if (!lines_number(word, UINT64_MAX, number) ||
 	    (colon && !lines_number(colon + 1, UINT8_MAX, port)))
-		return NULL;
+		return nullptr;
 	return text + length + strspn(text + length, " \t");
 }
 

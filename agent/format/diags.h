@@ -3,7 +3,6 @@
 #define IBSCOPE_FORMAT_DIAGS_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 #include "model/keyring.h"
 

@@ -189,7 +189,7 @@ GBytes *encoder_cut(struct encoder *encoder)
 	void *frame;
 
 	if (!block->len)
-		return NULL;
+		return nullptr;
 	frame = g_malloc(size);
 	size = ZSTD_compress2(encoder->zstd, frame, size, block->str, block->len);
 	if (ZSTD_isError(size))

@@ -21,7 +21,7 @@ static char *complaint_of(const struct port_ber *ber)
 			kinds[result->kind], fec_mode_ibdiagnet_name(ber->report.fec) ?: "N/A",
 			result->ber, result->limit.fail);
 	if (!port->ber_complaint || port->is_complaint_mild)
-		return NULL;
+		return nullptr;
 	/* A summary that came from a file must stay one cell, and no formula. */
 	return g_strcanon(g_strdup(port->ber_complaint + strspn(port->ber_complaint, "=+-@ ")),
 			  PLAIN " :,=/", '_');
@@ -40,7 +40,7 @@ static void put_system(FILE *file, const struct node *node)
 		fprintf(file, "S%016" PRIx64 "/N%016" PRIx64, node->system_guid, node->guid);
 	else
 		fprintf(file, "%s/U%" PRIu64, g_strcanon(system, PLAIN, '_'),
-			(uint64_t)g_ascii_strtoull(number, NULL, 10));
+			(uint64_t)g_ascii_strtoull(number, nullptr, 10));
 }
 
 static void put_summary(FILE *file, const struct fabric *fabric)

@@ -125,7 +125,7 @@ static enum ledger_found parse(struct ledger *ledger, struct bytes in, const cha
 enum ledger_found ledger_load(struct ledger *ledger, const char *path, const char *origin,
 			      GError **error)
 {
-	g_autofree char *bytes = NULL;
+	g_autofree char *bytes = nullptr;
 	struct stat status;
 	gsize size;
 

@@ -36,7 +36,7 @@ static GBytes *read_all(FILE *file, size_t expected, GError **error)
 		larger = g_try_realloc(data, room);
 		if (!larger) {
 			error_set(error, "there is not enough memory to read it");
-			return NULL;
+			return nullptr;
 		}
 		data = larger;
 		size += fread(data + size, 1, room - size, file);
@@ -47,7 +47,7 @@ static GBytes *read_all(FILE *file, size_t expected, GError **error)
 		error_set(error, "it is over %d MiB", LINES_SIZE_MAX >> 20);
 	else
 		return g_bytes_new_take(g_steal_pointer(&data), size);
-	return NULL;
+	return nullptr;
 }
 
 GBytes *lines_load(const char *path, GError **error)
@@ -58,7 +58,7 @@ GBytes *lines_load(const char *path, GError **error)
 
 	if (!file) {
 		error_set(error, "%s", g_strerror(errno));
-		return NULL;
+		return nullptr;
 	}
 	fstat(fileno(file), &status);
 	bytes = read_all(file, (size_t)status.st_size, error);
@@ -76,7 +76,7 @@ static const char *advance(struct lines *lines, size_t *length)
 	for (; line < lines->end && g_ascii_isspace(*line); line++)
 		fed += *line == '\n';
 	if (line == lines->end)
-		return NULL;
+		return nullptr;
 	if (lines->feed <= line)
 		lines->feed = memchr(line, '\n', (size_t)(lines->end - line)) ?: lines->end;
 	lines->next = memchr(line, '\r', (size_t)(lines->feed - line)) ?: lines->feed;
@@ -106,12 +106,12 @@ char *lines_open(struct lines *lines, GBytes *bytes, GError **error)
 {
 	size_t size, kept = 0;
 	const char *text = g_bytes_get_data(bytes, &size) ?: "";
-	g_autofree char *memory = NULL;
+	g_autofree char *memory = nullptr;
 
 	if (is_utf16(text, size)) {
-		memory = g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL, &kept, error);
+		memory = g_convert(text, (gssize)size, "UTF-8", "UTF-16", nullptr, &kept, error);
 		if (!memory)
-			return NULL;
+			return nullptr;
 		text = memory = g_realloc(memory, kept + LINES_LENGTH_MAX + 1);
 		size = kept;
 	} else {
@@ -120,7 +120,7 @@ char *lines_open(struct lines *lines, GBytes *bytes, GError **error)
 	*lines = (struct lines){ text, text, text + size, memory + kept, 1 };
 	if (size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3))
 		lines->next += 3;
-	return check_text(*lines, error) ? g_steal_pointer(&memory) : NULL;
+	return check_text(*lines, error) ? g_steal_pointer(&memory) : nullptr;
 }
 
 const char *lines_next(struct lines *lines)
@@ -129,7 +129,7 @@ const char *lines_next(struct lines *lines)
 	const char *line = advance(lines, &length);
 
 	if (!line)
-		return NULL;
+		return nullptr;
 	while (g_ascii_isspace(line[length - 1]))
 		length--;
 	memcpy(lines->line, line, length);
@@ -146,7 +146,7 @@ bool lines_blame(const struct lines *lines, GError **error)
 
 bool lines_fail(const struct lines *lines, GError **error, const char *format, ...)
 {
-	g_autofree char *message = NULL;
+	g_autofree char *message = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -160,5 +160,5 @@ bool lines_number(const char *text, uint64_t max, uint64_t *number)
 	const bool is_hex = !g_ascii_strncasecmp(text, "0x", 2);
 
 	return g_ascii_string_to_unsigned(is_hex ? text + 2 : text, is_hex ? 16 : 10, 0, max,
-					  number, NULL);
+					  number, nullptr);
 }

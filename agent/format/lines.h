@@ -3,7 +3,6 @@
 #define IBSCOPE_FORMAT_LINES_H
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define LINES_SIZE_MAX (1 << 30)
@@ -24,8 +23,8 @@ char *lines_open(struct lines *lines, GBytes *bytes, GError **error);
 /* The next that is not blank, without the spaces around it; NULL at the end. */
 const char *lines_next(struct lines *lines);
 bool lines_blame(const struct lines *lines, GError **error);
-bool lines_fail(const struct lines *lines, GError **error, const char *format, ...)
-	G_GNUC_PRINTF(3, 4);
+[[gnu::format(printf, 3, 4)]]
+bool lines_fail(const struct lines *lines, GError **error, const char *format, ...);
 
 /* Decimal, or hexadecimal after 0x. */
 bool lines_number(const char *text, uint64_t max, uint64_t *number);

@@ -63,7 +63,7 @@ struct player *player_open(FILE *file, const char *name, GError **error)
 	if (read_preamble(player, error))
 		return player;
 	player_close(player);
-	return NULL;
+	return nullptr;
 }
 
 void player_close(struct player *player)

@@ -37,7 +37,7 @@ static void put_bytes(struct recorder *recorder, const char *bytes, size_t size)
 static void put_block(struct recorder *recorder, GBytes *block)
 {
 	if (block)
-		put_bytes(recorder, g_bytes_get_data(block, NULL), g_bytes_get_size(block));
+		put_bytes(recorder, g_bytes_get_data(block, nullptr), g_bytes_get_size(block));
 }
 
 static void cut(struct recorder *recorder)
@@ -72,16 +72,16 @@ struct recorder *recorder_open(const char *path, bool may_replace, const struct 
 	if (fd < 0 && errno == EEXIST) {
 		error_set(error, "%s exists; choose another name, or replace it with --force",
 			  path);
-		return NULL;
+		return nullptr;
 	}
 	if (fd < 0) {
 		error_set(error, "cannot write %s: %s", path, g_strerror(errno));
-		return NULL;
+		return nullptr;
 	}
 	if (isatty(fd)) {
 		error_set(error, "a recording is not text, so it cannot go to a terminal");
 		close(fd);
-		return NULL;
+		return nullptr;
 	}
 	recorder = g_new(struct recorder, 1);
 	*recorder = (struct recorder){ .path = g_strdup(path), .fd = fd, .encoder = encoder_new() };
@@ -126,7 +126,7 @@ bool recorder_close(struct recorder *recorder, GError **error)
 {
 	bool ok;
 
-	encoder_put_entry(recorder->encoder, ENTRY_END, 0, NULL);
+	encoder_put_entry(recorder->encoder, ENTRY_END, 0, nullptr);
 	cut(recorder);
 	if (close(recorder->fd) && !recorder->failure)
 		recorder->failure = errno;

@@ -11,7 +11,7 @@
 
 bool replace_file(const char *path, const GString *contents, GError **error)
 {
-	g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+	g_autofree char *draft = g_strconcat(path, ".XXXXXX", nullptr);
 	const int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0644);
 	bool ok = fd >= 0;
 

@@ -3,7 +3,6 @@
 #define IBSCOPE_FORMAT_REPLACE_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Anyone may read the file, and sees the old contents or the new. A crash may lose both. */
 bool replace_file(const char *path, const GString *contents, GError **error);

@@ -46,5 +46,5 @@ struct fabric *saved_parse(GBytes *bytes, enum fabric_part parts, GError **error
 	    (fabric->nodes->len || error_set(error, "it lists no node")))
 		return fabric;
 	fabric_free(fabric);
-	return NULL;
+	return nullptr;
 }

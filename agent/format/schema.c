@@ -7,7 +7,7 @@
 
 #include "format/schema.h"
 
-#define MEMBER(name) (((STRUCT *)NULL)->name)
+#define MEMBER(name) (((STRUCT *)nullptr)->name)
 #define PLACE(name) offsetof(STRUCT, name), sizeof(MEMBER(name))
 #define ARRAY(name) offsetof(STRUCT, name), sizeof(MEMBER(name)[0]), G_N_ELEMENTS(MEMBER(name))
 

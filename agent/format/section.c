@@ -28,10 +28,11 @@ static char *marker(const char *line, const char *prefix)
 
 	line += *line == '"';
 	if (g_ascii_strncasecmp(line, prefix, strlen(prefix)))
-		return NULL;
+		return nullptr;
 	name = line + strlen(prefix);
 	length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
-	return strchr(SEPARATORS "\"", name[length]) ? g_ascii_strup(name, (gssize)length) : NULL;
+	return strchr(SEPARATORS "\"", name[length]) ? g_ascii_strup(name, (gssize)length) :
+						       nullptr;
 }
 
 bool section_starts(const char *line)
@@ -66,7 +67,7 @@ GHashTable *sections_find(struct lines lines, GError **error)
 			continue;
 		if (++count > SECTIONS_MAX) {
 			lines_fail(&lines, error, "there are over %d sections", SECTIONS_MAX);
-			return NULL;
+			return nullptr;
 		}
 		starts = g_hash_table_lookup(sections, name);
 		if (!starts) {
@@ -74,11 +75,11 @@ GHashTable *sections_find(struct lines lines, GError **error)
 			g_hash_table_insert(sections, g_strdup(name), starts);
 		} else if (!strcmp(name, "NODES")) {
 			lines_fail(&lines, error, "START_NODES comes twice; are these two files?");
-			return NULL;
+			return nullptr;
 		}
 		g_array_append_val(starts, lines);
 		if (!find_end(&lines, name, error))
-			return NULL;
+			return nullptr;
 	}
 	return g_steal_pointer(&sections);
 }
@@ -100,8 +101,8 @@ static void split(struct row *row, const char *line)
 	g_string_chunk_clear(row->texts);
 	csv_init(&parser, 0);
 	csv_set_delim(&parser, (unsigned char)row->separator);
-	csv_parse(&parser, line, strlen(line), take_cell, NULL, row);
-	csv_fini(&parser, take_cell, NULL, row);
+	csv_parse(&parser, line, strlen(line), take_cell, nullptr, row);
+	csv_fini(&parser, take_cell, nullptr, row);
 	csv_free(&parser);
 }
 
@@ -121,7 +122,7 @@ static gboolean name_equal(const void *left, const void *right)
 
 static bool take_row(struct row *row, guint width, row_taker *take, void *context, GError **error)
 {
-	g_autoptr(GError) problem = NULL;
+	g_autoptr(GError) problem = nullptr;
 
 	if (row->cells->len < width)
 		return error_set(error, "%u values, where the header has %u", row->cells->len,
@@ -144,7 +145,8 @@ static guint take_header(struct row *row, const char *line)
 
 static bool read_rows(struct lines lines, const struct table *table, void *context, GError **error)
 {
-	g_autoptr(GHashTable) columns = g_hash_table_new_full(name_hash, name_equal, g_free, NULL);
+	g_autoptr(GHashTable) columns =
+		g_hash_table_new_full(name_hash, name_equal, g_free, nullptr);
 	g_autoptr(GPtrArray) cells = g_ptr_array_new();
 	g_autoptr(GStringChunk) texts = g_string_chunk_new(1000);
 	struct row row = { columns, cells, texts };
@@ -164,7 +166,7 @@ static bool read_rows(struct lines lines, const struct table *table, void *conte
 		}
 		split(&row, line);
 		if (table->need == TABLE_LOOSE) {
-			take_row(&row, width, table->take, context, NULL);
+			take_row(&row, width, table->take, context, nullptr);
 		} else if (!take_row(&row, width, table->take, context, error)) {
 			g_prefix_error(error, "in %s, ", table->name);
 			return lines_blame(&lines, error);
@@ -187,7 +189,7 @@ const char *row_text(const struct row *row, const char *column)
 {
 	const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(row->columns, column));
 
-	return place ? row->cells->pdata[place - 1] : NULL;
+	return place ? row->cells->pdata[place - 1] : nullptr;
 }
 
 bool row_number(struct row *row, const char *column, uint64_t max, uint64_t *number)

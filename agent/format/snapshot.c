@@ -34,7 +34,7 @@ static json_object *member(struct loading *loading, const json_object *object, c
 	if (!value || json_object_is_type(value, type))
 		return value;
 	refuse(loading, key);
-	return NULL;
+	return nullptr;
 }
 
 static const char *text(struct loading *loading, const json_object *object, const char *key)
@@ -81,7 +81,7 @@ static struct fabric_port *port_of(struct loading *loading, const json_object *o
 	if (node && (place || (!takes_cable && node_is_switch(node))))
 		return &node->ports[place];
 	refuse(loading, node ? "port" : "guid");
-	return NULL;
+	return nullptr;
 }
 
 static void take_header(struct loading *loading, const json_object *line)
@@ -298,7 +298,7 @@ static bool is_unwanted(const char *line, enum fabric_part parts)
 static void parse_line(struct loading *loading, json_tokener *tokener, const char *line)
 {
 	json_object *object =
-		snapshot_claims(line) ? json_tokener_parse_ex(tokener, line, -1) : NULL;
+		snapshot_claims(line) ? json_tokener_parse_ex(tokener, line, -1) : nullptr;
 
 	if (object)
 		take_line(loading, object);

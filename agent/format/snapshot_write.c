@@ -10,7 +10,7 @@
 
 static void put_text(FILE *file, const char *key, const char *text)
 {
-	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : nullptr;
 	json_object *string;
 
 	if (!valid)
@@ -45,7 +45,7 @@ static void put_node(FILE *file, const struct node *node)
 	fprintf(file, "{\"type\":\"node\",\"guid\":" GUID ",\"kind\":\"%s\"", node->guid,
 		node_kind_name(node->kind));
 	put_text(file, "name", node_name(node));
-	put_text(file, "description", node->alias ? node->description : NULL);
+	put_text(file, "description", node->alias ? node->description : nullptr);
 	fprintf(file,
 		",\"lid\":%u,\"ports\":%u,\"system_guid\":" GUID ",\"vendor\":%u,\"device\":%u",
 		node_address(node)->lid, node->port_count, node->system_guid, node->vendor,
@@ -80,7 +80,7 @@ static void put_port(FILE *file, const struct fabric_port *port)
 	if (port->clash)
 		fprintf(file, ",\"clash\":" GUID, port->clash);
 	put_flag(file, "mute", port->is_mute);
-	put_text(file, "fec", port->fec ? fec_mode_name(port->fec) : NULL);
+	put_text(file, "fec", port->fec ? fec_mode_name(port->fec) : nullptr);
 	put_text(file, "ber_complaint", port->ber_complaint);
 	put_flag(file, "mild", port->is_complaint_mild);
 	if (port->cable) {

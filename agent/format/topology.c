@@ -52,15 +52,15 @@ struct reading_state {
 static GMatchInfo *match(enum pattern pattern, const char *line)
 {
 	static GRegex *regexes[PATTERNS];
-	g_autoptr(GMatchInfo) found = NULL;
+	g_autoptr(GMatchInfo) found = nullptr;
 
 	if (!regexes[pattern])
 		regexes[pattern] = g_regex_new(patterns[pattern],
 					       G_REGEX_OPTIMIZE | G_REGEX_RAW | G_REGEX_ANCHORED |
 						       G_REGEX_CASELESS,
-					       0, NULL);
+					       0, nullptr);
 	if (strlen(line) > LINE_LENGTH_MAX || !g_regex_match(regexes[pattern], line, 0, &found))
-		return NULL;
+		return nullptr;
 	return g_steal_pointer(&found);
 }
 
@@ -76,18 +76,18 @@ static const char *group(const GMatchInfo *found, int number)
 {
 	int start = -1;
 
-	g_match_info_fetch_pos(found, number, &start, NULL);
+	g_match_info_fetch_pos(found, number, &start, nullptr);
 	return start < 0 ? "" : g_match_info_get_string(found) + start;
 }
 
 static uint64_t decimal(const GMatchInfo *found, int number)
 {
-	return g_ascii_strtoull(group(found, number), NULL, 10);
+	return g_ascii_strtoull(group(found, number), nullptr, 10);
 }
 
 static uint64_t hex(const GMatchInfo *found, int number)
 {
-	return g_ascii_strtoull(group(found, number), NULL, 16);
+	return g_ascii_strtoull(group(found, number), nullptr, 16);
 }
 
 static enum node_kind kind_at(const GMatchInfo *found, int number)
@@ -165,19 +165,19 @@ static bool take_cable(struct reading_state *state, const char *line, GError **e
 static void take_aside(struct reading_state *state, const char *line)
 {
 	const char *value = strpbrk(line, "=");
-	g_autoptr(GMatchInfo) origin = *line == '#' ? match(ORIGIN_LINE, line) : NULL;
+	g_autoptr(GMatchInfo) origin = *line == '#' ? match(ORIGIN_LINE, line) : nullptr;
 
 	if (origin) {
 		state->origin_node = hex(origin, 1);
 		state->origin_port = hex(origin, 2);
 	} else if (g_str_has_prefix(line, "vendid=")) {
-		state->vendor = g_ascii_strtoull(value + 1, NULL, 16);
+		state->vendor = g_ascii_strtoull(value + 1, nullptr, 16);
 	} else if (g_str_has_prefix(line, "devid=")) {
-		state->device = g_ascii_strtoull(value + 1, NULL, 16);
+		state->device = g_ascii_strtoull(value + 1, nullptr, 16);
 	} else if (g_str_has_prefix(line, "sysimgguid=")) {
-		state->system_guid = g_ascii_strtoull(value + 1, NULL, 16);
+		state->system_guid = g_ascii_strtoull(value + 1, nullptr, 16);
 	} else if (g_str_has_prefix(line, "switchguid=") && strchr(line, '(')) {
-		state->switch_port_guid = g_ascii_strtoull(strchr(line, '(') + 1, NULL, 16);
+		state->switch_port_guid = g_ascii_strtoull(strchr(line, '(') + 1, nullptr, 16);
 	}
 }
 
@@ -185,7 +185,7 @@ static struct fabric_port *peer_of(const struct fabric *fabric, const struct men
 {
 	const struct node *node = fabric_node(fabric, mention->peer_guid);
 
-	return node ? node_port(node, mention->peer_number) : NULL;
+	return node ? node_port(node, mention->peer_number) : nullptr;
 }
 
 static bool join_mentions(struct reading_state *state, GError **error)
@@ -266,14 +266,14 @@ static struct fabric_port *listed_port(struct fabric *fabric, GHashTable *counts
 	const uint64_t guid = hex(found, first + 3);
 	struct node *node =
 		fabric_node(fabric, guid) ?:
-					    fabric_add(fabric, guid, kind_at(found, first),
-						       GPOINTER_TO_UINT(g_hash_table_lookup(counts, &guid)), error);
-	struct fabric_port *port = node ? node_port(node, decimal(found, first + 2)) : NULL;
+			fabric_add(fabric, guid, kind_at(found, first),
+				   GPOINTER_TO_UINT(g_hash_table_lookup(counts, &guid)), error);
+	struct fabric_port *port = node ? node_port(node, decimal(found, first + 2)) : nullptr;
 
 	if (node && !port)
 		error_set(error, "port 0 takes no cable");
 	if (!port)
-		return NULL;
+		return nullptr;
 	node->description = node->description ?: g_match_info_fetch(found, name);
 	end_address(port)->guid = guid;
 	end_address(port)->lid = (uint16_t)decimal(found, first + 1);
@@ -307,7 +307,7 @@ bool topology_ports_read(struct fabric *fabric, struct lines lines, enum fabric_
 			 GError **error)
 {
 	g_autoptr(GHashTable) counts =
-		g_hash_table_new_full(guid_hash, g_int64_equal, g_free, NULL);
+		g_hash_table_new_full(guid_hash, g_int64_equal, g_free, nullptr);
 	g_autoptr(GArray) mentions = g_array_new(false, false, sizeof(struct mention));
 	struct reading_state state = { fabric, lines, mentions };
 

@@ -2,7 +2,6 @@
 #ifndef IBSCOPE_FORMAT_VARINT_H
 #define IBSCOPE_FORMAT_VARINT_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define VARINT_MAX 10

@@ -48,7 +48,7 @@ static char *take_prefix(const char **text, char separator)
 	const char *start = *text, *end = strchr(start, separator);
 
 	if (!end)
-		return NULL;
+		return nullptr;
 	*text = end + 1;
 	return g_strndup(start, (size_t)(end - start));
 }
@@ -109,7 +109,7 @@ bool ber_policy_set_reciprocal(struct ber_policy *policy, const char *text, GErr
 	guint64 bits;
 
 	if (!g_ascii_string_to_unsigned(is_hex ? text + 2 : text, is_hex ? 16 : 10, 0, G_MAXUINT64,
-					&bits, NULL))
+					&bits, nullptr))
 		return error_set(error,
 				 "--ber_thresh takes bits per error, such as 1000000000000 or "
 				 "0xe8d4a51000, not '%s'; --threshold takes a ratio",
@@ -165,7 +165,7 @@ const char *ber_doubt_name(enum ber_doubt doubt)
 
 const char *ber_pattern_name(enum ber_pattern pattern)
 {
-	static const char *const names[] = { NULL, "steady", "bursts" };
+	static const char *const names[] = { nullptr, "steady", "bursts" };
 
 	return names[pattern];
 }

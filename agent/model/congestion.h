@@ -2,7 +2,6 @@
 #ifndef IBSCOPE_MODEL_CONGESTION_H
 #define IBSCOPE_MODEL_CONGESTION_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -6,7 +6,7 @@
 #include "model/counter.h"
 
 #define NARROW(byte, bits, clear) \
-	.narrow_bit_offset = (uint16_t)((byte)*8), .narrow_bits = (bits), .clear_bit = (clear)
+	.narrow_bit_offset = (uint16_t)((byte) * 8), .narrow_bits = (bits), .clear_bit = (clear)
 
 #define SERVICE_THE_CABLE "Reseat and clean both ends of the cable; replace it if errors go on"
 

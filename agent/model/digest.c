@@ -14,7 +14,7 @@ static const char *counter_of(const struct finding *finding)
 		if (field->type == FIELD_TEXT && !g_strcmp0(field->key, "counter"))
 			return field->text;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Notices, which have no advice, are all of one kind and differ only in their words. */

@@ -3,8 +3,8 @@
 #define IBSCOPE_MODEL_ERROR_H
 
 #include <glib.h>
-#include <stdbool.h>
 
-bool error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 2, 3)]]
+bool error_set(GError **error, const char *format, ...);
 
 #endif /* IBSCOPE_MODEL_ERROR_H */

@@ -80,7 +80,7 @@ struct node *fabric_add(struct fabric *fabric, uint64_t guid, enum node_kind kin
 	struct node *node;
 
 	if (!check_new(fabric, guid, kind, port_count, error))
-		return NULL;
+		return nullptr;
 	node = g_malloc0(sizeof(*node) + (port_count + 1) * sizeof(node->ports[0]));
 	node->guid = guid;
 	node->kind = kind;
@@ -150,13 +150,13 @@ static void find_entries(struct fabric *fabric)
 /* Makes the order, and the directed routes, independent of who answered first. */
 void fabric_settle(struct fabric *fabric)
 {
-	struct node *previous = NULL;
+	struct node *previous = nullptr;
 
 	g_ptr_array_sort(fabric->nodes, by_kind_and_name);
 	g_ptr_array_set_size(fabric->ports, 0);
 	for_each_node(fabric, node) {
 		enlist(fabric, node, previous ? previous->index + 1 : 0);
-		node->entry = NULL;
+		node->entry = nullptr;
 		node->has_namesake = previous && !strcmp(node_name(previous), node_name(node));
 		if (node->has_namesake)
 			previous->has_namesake = true;
@@ -196,7 +196,7 @@ char *fabric_route_text(const struct fabric *fabric, const struct fabric_port *p
 	GString *text;
 
 	if (!fabric_route(fabric, port, &route))
-		return NULL;
+		return nullptr;
 	text = g_string_new("0");
 	for (unsigned int hop = 0; hop < route.length; hop++)
 		g_string_append_printf(text, ",%u", route.ports[hop]);
@@ -226,7 +226,7 @@ bool node_is_aggregator(const struct node *node)
 struct fabric_port *node_port(const struct node *node, uint64_t number)
 {
 	return number && number <= node->port_count ? (struct fabric_port *)&node->ports[number] :
-						      NULL;
+						      nullptr;
 }
 
 /* The port whose LID stands for the node: an adapter's first that has one. */
@@ -254,8 +254,12 @@ struct fabric_port *end_address(const struct fabric_port *port)
 /* Makes the sample if need be. */
 struct sample *end_sample(struct fabric_port *port, enum reading reading)
 {
-	if (!port->samples[reading])
-		port->samples[reading] = g_malloc0(offsetof(struct sample, hw));
+	if (!port->samples[reading]) {
+		/* A port of the fabric has no hw counters, so their room is left off. */
+		void *head = g_malloc0(offsetof(struct sample, hw));
+
+		port->samples[reading] = head;
+	}
 	return port->samples[reading];
 }
 
@@ -308,7 +312,7 @@ const char *physical_state_name(enum physical_state state)
 
 const char *split_mode_name(enum split_mode mode)
 {
-	return mode == SPLIT_2X ? "SPLIT_2X" : mode == SPLIT_NONE ? "NO_SPLIT_SUPPORT" : NULL;
+	return mode == SPLIT_2X ? "SPLIT_2X" : mode == SPLIT_NONE ? "NO_SPLIT_SUPPORT" : nullptr;
 }
 
 enum split_mode split_mode_parse(const char *name)

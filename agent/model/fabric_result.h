@@ -64,7 +64,7 @@ static inline const struct ber_result *port_ber_result(const struct port_ber *be
 
 static inline const char *load_role_name(enum load_role role)
 {
-	static const char *const names[] = { NULL, "unknown", "victim", "root" };
+	static const char *const names[] = { nullptr, "unknown", "victim", "root" };
 
 	return names[role];
 }

@@ -13,16 +13,16 @@ static const struct {
 } modes[FEC_MODE_COUNT] = {
 	[FEC_UNKNOWN] = { "unknown" },
 	[FEC_NONE] = { "none", "NO-FEC", CODE(0), CODE(0) },
-	[FEC_FIRECODE] = { "firecode", NULL, CODE(1), CODE(1) },
+	[FEC_FIRECODE] = { "firecode", nullptr, CODE(1), CODE(1) },
 	[FEC_RS_528] = { "rs528", "STD-RS", CODE(2), CODE(2) },
 	[FEC_RS_271] = { "rs271", "STD-LL-RS", CODE(3), CODE(3) },
-	[FEC_RS_272] = { "rs272", NULL, CODE(9) | CODE(10) },
+	[FEC_RS_272] = { "rs272", nullptr, CODE(9) | CODE(10) },
 	[FEC_RS_544] = { "rs544", "RS_FEC_544_514", CODE(4) | CODE(6) | CODE(7), CODE(4) },
 	[FEC_RS_271_PLR] = { "rs271+plr", "MLNX_RS_271_257_PLR", CODE(13), CODE(14) },
-	[FEC_RS_272_PLR] = { "rs272+plr", NULL, CODE(14) | CODE(15) },
-	[FEC_RS_288_PLR] = { "rs288+plr", NULL, CODE(16) | CODE(17) | CODE(18) },
+	[FEC_RS_272_PLR] = { "rs272+plr", nullptr, CODE(14) | CODE(15) },
+	[FEC_RS_288_PLR] = { "rs288+plr", nullptr, CODE(16) | CODE(17) | CODE(18) },
 	[FEC_RS_544_PLR] = { "rs544+plr", "MLNX_RS_544_514_PLR", CODE(11) | CODE(12), CODE(13) },
-	[FEC_RS_546_PLR] = { "rs546+plr", NULL, CODE(5) | CODE(8) },
+	[FEC_RS_546_PLR] = { "rs546+plr", nullptr, CODE(5) | CODE(8) },
 };
 
 const char *fec_mode_name(enum fec_mode mode)

@@ -2,8 +2,6 @@
 #ifndef IBSCOPE_MODEL_FEC_H
 #define IBSCOPE_MODEL_FEC_H
 
-#include <stdbool.h>
-
 /* Forward error correction. With PLR, what it cannot mend is sent again. */
 enum fec_mode {
 	FEC_UNKNOWN,

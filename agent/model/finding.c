@@ -9,7 +9,7 @@ void finding_raise(const struct finding_sink *sink, const struct finding *findin
 		   const char *format, ...)
 {
 	struct finding complete = *finding;
-	g_autofree char *message = NULL;
+	g_autofree char *message = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);

@@ -26,8 +26,9 @@ struct finding_sink {
 	void *context;
 };
 
+[[gnu::format(printf, 3, 4)]]
 void finding_raise(const struct finding_sink *sink, const struct finding *finding,
-		   const char *format, ...) __attribute__((format(printf, 3, 4)));
+		   const char *format, ...);
 const char *severity_name(enum severity severity);
 
 #endif /* IBSCOPE_MODEL_FINDING_H */

@@ -2,8 +2,6 @@
 #ifndef IBSCOPE_MODEL_FLOW_H
 #define IBSCOPE_MODEL_FLOW_H
 
-#include <stdbool.h>
-
 #include "ibscope.h"
 #include "model/histogram.h"
 

@@ -35,7 +35,7 @@ void keyring_set(struct keyring *keys, enum keyring_table table, uint64_t guid, 
 	const struct entry entry = { guid, table, port, value };
 
 	if (!keys->entries)
-		keys->entries = g_hash_table_new_full(entry_hash, entry_equal, g_free, NULL);
+		keys->entries = g_hash_table_new_full(entry_hash, entry_equal, g_free, nullptr);
 	g_hash_table_add(keys->entries, g_memdup2(&entry, sizeof(entry)));
 }
 
@@ -46,6 +46,6 @@ uint64_t keyring_get(const struct keyring *keys, enum keyring_table table, uint6
 
 	if (!keys)
 		return 0;
-	entry = keys->entries ? g_hash_table_lookup(keys->entries, &wanted) : NULL;
+	entry = keys->entries ? g_hash_table_lookup(keys->entries, &wanted) : nullptr;
 	return entry ? entry->value : keys->defaults[table];
 }

@@ -71,7 +71,7 @@ void account_turn(struct account *account)
 
 struct account *ledger_find(const struct ledger *ledger, const struct port *port, GHashTable *taken)
 {
-	struct account *namesake = NULL, *renamed = NULL;
+	struct account *namesake = nullptr, *renamed = nullptr;
 
 	for_each_item(struct account, account, ledger->accounts) {
 		const bool has_name = !strcmp(account->port.name, port->name);

@@ -2,8 +2,6 @@
 #ifndef IBSCOPE_MODEL_LINK_H
 #define IBSCOPE_MODEL_LINK_H
 
-#include <stdbool.h>
-
 enum link_speed {
 	SPEED_UNKNOWN,
 	SPEED_SDR,

@@ -53,7 +53,7 @@ static void add_named(GPtrArray *found, const struct fabric *fabric, name_test *
 static bool parse_address(const char *text, uint64_t *address)
 {
 	const bool has_prefix = !g_ascii_strncasecmp(text, "0x", 2);
-	g_autofree char *gid = g_strconcat("::", text, NULL);
+	g_autofree char *gid = g_strconcat("::", text, nullptr);
 	uint64_t halves[2];
 
 	/* The second form is a GUID as sysfs writes it. */
@@ -64,7 +64,7 @@ static bool parse_address(const char *text, uint64_t *address)
 	}
 	return g_ascii_string_to_unsigned(has_prefix ? text + 2 : text,
 					  has_prefix || strlen(text) == GUID_DIGITS ? 16 : 10, 0,
-					  UINT64_MAX, address, NULL);
+					  UINT64_MAX, address, nullptr);
 }
 
 static bool has_address(const struct fabric_port *port, uint64_t address)
@@ -106,13 +106,13 @@ static struct fabric_port *port_called(const struct node *node, const char *text
 {
 	guint64 number;
 
-	if (g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &number, NULL))
+	if (g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &number, nullptr))
 		return node_port(node, number);
 	for_each_node_port(node, port) {
 		if (*text && !strcmp(panel_label(port).s, text))
 			return port;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Returns a node that the text before @slash names, whether or not it has that port. */
@@ -129,7 +129,7 @@ static const struct node *add_ports(GPtrArray *found, const struct fabric *fabri
 		if (port)
 			g_ptr_array_add(found, port);
 	}
-	return nodes->len ? ((struct fabric_port *)nodes->pdata[0])->node : NULL;
+	return nodes->len ? ((struct fabric_port *)nodes->pdata[0])->node : nullptr;
 }
 
 static bool has_silent_end(const struct fabric *fabric)
@@ -145,7 +145,7 @@ static bool has_silent_end(const struct fabric *fabric)
 GPtrArray *lookup_all(const struct fabric *fabric, const char *text, GError **error)
 {
 	g_autoptr(GPtrArray) found = g_ptr_array_new();
-	const struct node *near = NULL;
+	const struct node *near = nullptr;
 
 	add_nodes(found, fabric, text);
 	for (const char *at = text; !found->len && (at = strchr(at, '/')); at++)
@@ -160,20 +160,20 @@ GPtrArray *lookup_all(const struct fabric *fabric, const char *text, GError **er
 			  has_silent_end(fabric) ?
 				  ", but some do not answer: see `ibscope fabric links`" :
 				  "");
-	return NULL;
+	return nullptr;
 }
 
 const struct fabric_port *lookup_one(const struct fabric *fabric, const char *text, GError **error)
 {
 	g_autoptr(GPtrArray) found = lookup_all(fabric, text, error);
-	g_autoptr(GString) names = g_string_new(NULL);
+	g_autoptr(GString) names = g_string_new(nullptr);
 
 	if (!found || found->len == 1)
-		return found ? found->pdata[0] : NULL;
+		return found ? found->pdata[0] : nullptr;
 	for (guint i = 0; i < MIN(found->len, CANDIDATES_SHOWN); i++)
 		g_string_append_printf(names, "%s%s", i ? ", " : "",
 				       node_title(((struct fabric_port *)found->pdata[i])->node).s);
 	error_set(error, "'%s' matches %u nodes (%s%s); give a whole name, a LID or a GUID", text,
 		  found->len, names->str, found->len > CANDIDATES_SHOWN ? ", ..." : "");
-	return NULL;
+	return nullptr;
 }

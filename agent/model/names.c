@@ -18,7 +18,7 @@ bool names_include(const char *const *names, const struct port *port)
 
 static bool check_port(const char *name, const GPtrArray *ports, GError **error)
 {
-	g_autoptr(GString) choices = g_string_new(NULL);
+	g_autoptr(GString) choices = g_string_new(nullptr);
 
 	for (guint i = 0; i < ports->len; i++) {
 		const struct port *port = ports->pdata[i];
@@ -61,7 +61,7 @@ bool names_check_counters(const char *const *lists, const GPtrArray *ports, GErr
 	for (; lists && *lists; lists++) {
 		g_auto(GStrv) patterns = g_strsplit(*lists, ",", 0);
 
-		if (check_counter(*lists, ports, *patterns ? NULL : error))
+		if (check_counter(*lists, ports, *patterns ? nullptr : error))
 			continue;
 		for (char **pattern = patterns; *pattern; pattern++) {
 			if (!check_counter(g_strstrip(*pattern), ports, error))

@@ -3,7 +3,6 @@
 #define IBSCOPE_MODEL_NAMES_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 #include "model/port.h"
 

@@ -21,7 +21,7 @@ static const struct chip *chip_of(const struct node *node)
 		if (chips[i].device == node->device)
 			return &chips[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool is_in_split_mode(const struct node *node)

@@ -53,7 +53,7 @@ const char *probe_utilization_problem(const struct port *port)
 		return "its driver has no standard byte counter";
 	if (port->traffic_is_partial)
 		return "its counters see only this PCI function's share of the port";
-	return port_data_rate(port) > 0 ? NULL : "it reports no rate";
+	return port_data_rate(port) > 0 ? nullptr : "it reports no rate";
 }
 
 /* 1 is line rate; NAN if unknown. */

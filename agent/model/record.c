@@ -8,7 +8,7 @@
 
 void sink_notice(const struct sink *sink, const char *format, ...)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);

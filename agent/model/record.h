@@ -128,8 +128,8 @@ struct sink {
 #define sink_put(sink, record_type, ...) \
 	(sink)->take((sink)->context, &(const struct record){ .type = (record_type), __VA_ARGS__ })
 
-void sink_notice(const struct sink *sink, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void sink_notice(const struct sink *sink, const char *format, ...);
 const char *event_name(enum event_type type);
 uint64_t clock_now_ns(void);
 

@@ -41,7 +41,7 @@ char *remark_subject(const struct remark *remark)
 	if (!port->peer)
 		return g_strdup(end_title(port).s);
 	return g_strconcat(end_title(port).s, remark->kind.is_of_cable ? " <-> " : " -> ",
-			   end_title(port->peer).s, NULL);
+			   end_title(port->peer).s, nullptr);
 }
 
 const struct remark **remarks_by_cable(const GPtrArray *remarks, const struct fabric *fabric)

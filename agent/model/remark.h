@@ -28,9 +28,9 @@ struct remark {
 };
 
 GPtrArray *remarks_new(void);
+[[gnu::format(printf, 4, 5)]]
 struct remark *remark_add(GPtrArray *remarks, const struct remark_kind *kind,
-			  const struct fabric_port *port, const char *format, ...)
-	G_GNUC_PRINTF(4, 5);
+			  const struct fabric_port *port, const char *format, ...);
 char *remark_subject(const struct remark *remark);
 /* For each port of @fabric, the gravest remark on its cable, or NULL. */
 const struct remark **remarks_by_cable(const GPtrArray *remarks, const struct fabric *fabric);

@@ -5,7 +5,7 @@
 
 #include "model/roce.h"
 
-#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define NAMES(...) ((const char *const[]){ __VA_ARGS__, nullptr })
 
 /* A port's counters of one signal add up. `#` stands for a priority or a lane. */
 static const struct {

@@ -2,8 +2,6 @@
 #ifndef IBSCOPE_MODEL_ROCE_H
 #define IBSCOPE_MODEL_ROCE_H
 
-#include <stdbool.h>
-
 /* The eight of PFC, and one for pauses of the whole link. */
 #define ROCE_PRIORITIES 9
 #define ROCE_GLOBAL 8

@@ -60,7 +60,7 @@ static bool matches(const char *pattern, const char *name)
 
 static bool add_one(struct selection *selection, const struct port *port, const char *pattern)
 {
-	hw_test *has_hw = NULL;
+	hw_test *has_hw = nullptr;
 	bool is_known = false;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {

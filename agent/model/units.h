@@ -2,7 +2,6 @@
 #ifndef IBSCOPE_MODEL_UNITS_H
 #define IBSCOPE_MODEL_UNITS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define NS_PER_US UINT64_C(1000)

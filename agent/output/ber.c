@@ -22,7 +22,7 @@ static void put_row(struct output *output, const char *type, struct subject subj
 
 static const char *fec_name(const struct ber_report *report)
 {
-	return report->fec ? fec_mode_name(report->fec) : NULL;
+	return report->fec ? fec_mode_name(report->fec) : nullptr;
 }
 
 void output_ber_result(struct output *output, struct subject subject,
@@ -31,31 +31,31 @@ void output_ber_result(struct output *output, struct subject subject,
 	const struct ber_result *result = &report->results[kind];
 	const bool has_limit = result->limit.fail > 0, is_measured = result->window_ns;
 	const char *verdict = verdict_name(result->verdict);
-	g_autofree char *aside = has_limit ? g_strdup_printf("(%s)", verdict) : NULL;
+	g_autofree char *aside = has_limit ? g_strdup_printf("(%s)", verdict) : nullptr;
 	const struct field fields[] = {
 		field_text("kind", "KIND", ber_kind_name(kind)),
 		field_text("source", "SOURCE", ber_source_name(result->source)),
 		field_if(is_measured, field_count("errors", "ERRORS", result->errors)),
-		field_ratio("bits", NULL, result->bits),
+		field_ratio("bits", nullptr, result->bits),
 		field_ns("window_ns", "WINDOW", result->window_ns),
 		field_ratio("ber", "BER",
 			    result->is_saturated && !result->errors ? NAN : result->ber),
-		field_ratio("lower_95", NULL, result->lower),
+		field_ratio("lower_95", nullptr, result->lower),
 		field_ratio("upper_95", "AT MOST", result->upper),
-		field_text("bound", NULL, result->is_sequential ? "sequential" : "fixed"),
-		field_if(has_limit, field_ratio("warn_threshold", NULL, result->limit.warn)),
+		field_text("bound", nullptr, result->is_sequential ? "sequential" : "fixed"),
+		field_if(has_limit, field_ratio("warn_threshold", nullptr, result->limit.warn)),
 		field_if(has_limit, field_ratio("threshold", "LIMIT", result->limit.fail)),
 		field_share("utilization", "LOAD", report->utilization),
-		field_text("verdict", NULL, verdict),
-		field_text(NULL, "VERDICT", result->is_judged ? verdict : aside),
-		field_bool("judged", NULL, result->is_judged),
-		field_text("reason", NULL, ber_doubt_name(result->doubt)),
-		field_if(result->is_saturated, field_bool("saturated", NULL, true)),
-		field_text("fec", NULL, fec_name(report)),
-		field_text("pattern", NULL, ber_pattern_name(result->pattern)),
-		field_if(result->cluster > 1, field_real("cluster", NULL, result->cluster)),
-		field_if(result->settle_ns, field_ns("settle_ns", NULL, result->settle_ns)),
-		field_if(result->goal_ns, field_ns("prove_1e15_ns", NULL, result->goal_ns)),
+		field_text("verdict", nullptr, verdict),
+		field_text(nullptr, "VERDICT", result->is_judged ? verdict : aside),
+		field_bool("judged", nullptr, result->is_judged),
+		field_text("reason", nullptr, ber_doubt_name(result->doubt)),
+		field_if(result->is_saturated, field_bool("saturated", nullptr, true)),
+		field_text("fec", nullptr, fec_name(report)),
+		field_text("pattern", nullptr, ber_pattern_name(result->pattern)),
+		field_if(result->cluster > 1, field_real("cluster", nullptr, result->cluster)),
+		field_if(result->settle_ns, field_ns("settle_ns", nullptr, result->settle_ns)),
+		field_if(result->goal_ns, field_ns("prove_1e15_ns", nullptr, result->goal_ns)),
 	};
 
 	put_row(output, "ber", subject, fields, G_N_ELEMENTS(fields));
@@ -91,10 +91,10 @@ void output_fec(struct output *output, struct subject subject, const struct ber_
 		field_text("mode", "FEC", fec_name(report)),
 		field_if(report->margin >= 0,
 			 field_count("margin", "SYMBOLS TO SPARE", (uint64_t)report->margin)),
-		field_if(has_plr, field_count("plr.received", NULL, plr->received)),
+		field_if(has_plr, field_count("plr.received", nullptr, plr->received)),
 		field_if(has_plr, field_count("plr.damaged", "BLOCKS DAMAGED", plr->damaged)),
-		field_if(has_plr, field_count("plr.uncorrectable", NULL, plr->uncorrectable)),
-		field_if(has_plr, field_count("plr.sent", NULL, plr->sent)),
+		field_if(has_plr, field_count("plr.uncorrectable", nullptr, plr->uncorrectable)),
+		field_if(has_plr, field_count("plr.sent", nullptr, plr->sent)),
 		field_if(has_plr, field_count("plr.resent", "RESENT", plr->resent)),
 		field_if(has_plr, field_count("plr.retries", "RETRIES", plr->retries)),
 		field_ratio("plr.resent_share", "SHARE RESENT",
@@ -116,11 +116,11 @@ void output_fec_bins(struct output *output, struct subject subject, const struct
 		g_autofree char *bar =
 			g_strnfill(bin->blocks ? (size_t)log10((double)bin->blocks) + 1 : 0, '#');
 		const struct field fields[] = {
-			field_text(NULL, "BAD SYMBOLS", range),
-			field_count("low", NULL, bin->low),
-			field_count("high", NULL, bin->high),
+			field_text(nullptr, "BAD SYMBOLS", range),
+			field_count("low", nullptr, bin->low),
+			field_count("high", nullptr, bin->high),
 			field_count("blocks", "BLOCKS", bin->blocks),
-			field_text(NULL, "", bar),
+			field_text(nullptr, "", bar),
 		};
 
 		put_row(output, "fec_bin", subject, fields, G_N_ELEMENTS(fields));
@@ -138,7 +138,7 @@ void output_ber_since_clear(struct output *output, struct subject subject,
 			field_text("kind", "KIND", ber_kind_name(kind)),
 			field_ns("window_ns", "SINCE CLEAR", statistics->since_clear_ns),
 			field_if(has_count, field_count("errors", "ERRORS", counts->errors[kind])),
-			field_count("bits", NULL, counts->bits),
+			field_count("bits", nullptr, counts->bits),
 			field_ratio("ber", "FIRMWARE'S BER", statistics->ber[kind]),
 		};
 

@@ -26,7 +26,7 @@ bool canvas_check(GError **error)
 
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
 		return error_set(error, "top needs a terminal; `ibscope sample` prints lines");
-	if (setupterm(NULL, STDOUT_FILENO, &found) != OK || !cursor_address)
+	if (setupterm(nullptr, STDOUT_FILENO, &found) != OK || !cursor_address)
 		return error_set(error, "the terminal type '%s' is unknown or too simple; set TERM",
 				 g_getenv("TERM") ? g_getenv("TERM") : "");
 	del_curterm(cur_term);
@@ -108,7 +108,7 @@ static void set_tone(enum tone tone)
 					  [TONE_WARNING] = A_BOLD,
 					  [TONE_ERROR] = A_BOLD };
 
-	attr_set(weights[tone], is_coloured && tone >= TONE_LOAD ? (short)tone : 0, NULL);
+	attr_set(weights[tone], is_coloured && tone >= TONE_LOAD ? (short)tone : 0, nullptr);
 }
 
 /* Cuts @text to @room columns, and returns how many it takes. */
@@ -130,7 +130,7 @@ static int fit(char *text, int room)
 void canvas_text(int row, int column, int width, enum tone tone, const char *format, ...)
 {
 	const int room = MIN(width ? ABS(width) : COLS, COLS - column);
-	g_autofree char *text = NULL, *safe = NULL;
+	g_autofree char *text = nullptr, *safe = nullptr;
 	va_list arguments;
 	int spare;
 

@@ -3,7 +3,6 @@
 #define IBSCOPE_OUTPUT_CANVAS_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Without colour the tones differ by weight, and the words say the rest. */
 enum tone { TONE_PLAIN, TONE_FAINT, TONE_STRONG, TONE_BAR, TONE_LOAD, TONE_WARNING, TONE_ERROR };
@@ -29,8 +28,8 @@ void canvas_erase(void);
 void canvas_show(void);
 
 /* Writes in @width columns: to the right if it is negative, and to the edge if it is 0. */
-void canvas_text(int row, int column, int width, enum tone tone, const char *format, ...)
-	G_GNUC_PRINTF(5, 6);
+[[gnu::format(printf, 5, 6)]]
+void canvas_text(int row, int column, int width, enum tone tone, const char *format, ...);
 /* One cell of a bar, filled to @share; NaN leaves it blank. */
 void canvas_bar(int row, int column, enum tone tone, double share);
 

@@ -29,11 +29,13 @@ void output_census(struct output *output, const struct fabric *fabric, const cha
 	const struct census census = census_take(fabric);
 	const unsigned int switches = census.nodes[NODE_SWITCH], adapters = census.nodes[NODE_CA];
 	const unsigned int routers = census.nodes[NODE_ROUTER];
-	g_autoptr(GString) rates = g_string_new(NULL);
+	g_autoptr(GString) rates = g_string_new(nullptr);
 	const struct field fields[] = {
-		field_text("source", NULL, source),	  field_count("switches", NULL, switches),
-		field_count("adapters", NULL, adapters),  field_count("routers", NULL, routers),
-		field_count("links", NULL, census.links),
+		field_text("source", nullptr, source),
+		field_count("switches", nullptr, switches),
+		field_count("adapters", nullptr, adapters),
+		field_count("routers", nullptr, routers),
+		field_count("links", nullptr, census.links),
 	};
 
 	if (output->format == OUTPUT_JSON)

@@ -81,7 +81,7 @@ enum severity sheet_severity(const struct check_sheet *sheet)
 
 static void add_problems(GString *line, const struct check_sheet *sheet)
 {
-	const char *named = NULL;
+	const char *named = nullptr;
 	guint shown = 0;
 
 	for (enum severity severity = SEVERITY_ERROR; severity > SEVERITY_INFO; severity--) {
@@ -118,7 +118,7 @@ static void add_all_clear(GString *line, const struct check_sheet *sheet)
 
 static char *line_of(const struct check_sheet *sheet)
 {
-	GString *line = g_string_new(NULL);
+	GString *line = g_string_new(nullptr);
 
 	if (sheet->problems->len)
 		add_problems(line, sheet);
@@ -143,12 +143,12 @@ void output_check(struct output *output, const struct check_sheet *sheet)
 	const char *status = statuses[sheet_severity(sheet)];
 	g_autofree char *line = line_of(sheet);
 	const struct field fields[] = {
-		field_text("status", NULL, status),
-		field_text("message", NULL, line),
-		field_text("history", NULL, sheet->source),
-		field_if(sheet->span_ns, field_ns("window_ns", NULL, sheet->span_ns)),
-		field_count("ports", NULL, sheet->ports),
-		field_count("active", NULL, sheet->active),
+		field_text("status", nullptr, status),
+		field_text("message", nullptr, line),
+		field_text("history", nullptr, sheet->source),
+		field_if(sheet->span_ns, field_ns("window_ns", nullptr, sheet->span_ns)),
+		field_count("ports", nullptr, sheet->ports),
+		field_count("active", nullptr, sheet->active),
 	};
 
 	if (output->format == OUTPUT_JSON)
@@ -165,7 +165,7 @@ static struct field bytes_field(const char *title, const struct period *sum, enu
 
 		g_snprintf(label->s, sizeof(label->s), ">= %.28s", least.s);
 	}
-	return field_if(sum->known & COUNTER_BIT(counter), field_text(NULL, title, label->s));
+	return field_if(sum->known & COUNTER_BIT(counter), field_text(nullptr, title, label->s));
 }
 
 static double stalled_share(const struct port *port, const struct period *sum)
@@ -179,7 +179,7 @@ static double stalled_share(const struct port *port, const struct period *sum)
 
 static char *errors_text(const struct period *sum)
 {
-	GString *list = g_string_new(NULL);
+	GString *list = g_string_new(nullptr);
 
 	for_each_counter(counter, COUNTERS_ERRORS & ~COUNTER_BIT(COUNTER_LINK_DOWNED)) {
 		if (sum->short_counted & COUNTER_BIT(counter) || sum->counts[counter])
@@ -197,10 +197,10 @@ static void add_counts(GArray *fields, GPtrArray *keys, const struct period *sum
 	for_each_counter(counter, sum->known) {
 		char *key = g_strconcat(sum->short_counted & COUNTER_BIT(counter) ? "at_least." :
 										    "counters.",
-					counter_table[counter].name, NULL);
+					counter_table[counter].name, nullptr);
 
 		g_ptr_array_add(keys, key);
-		g_array_append_vals(fields, &field_count(key, NULL, sum->counts[counter]), 1);
+		g_array_append_vals(fields, &field_count(key, nullptr, sum->counts[counter]), 1);
 	}
 }
 
@@ -219,17 +219,17 @@ void output_statement(struct output *output, const struct account *account,
 		field_text("port", "PORT", account->port.name),
 		field_text("state", "STATE",
 			   standing->is_gone ? "GONE" : port_state_name(account->port.state)),
-		field_text("far_end", NULL, *standing->far_end ? standing->far_end : NULL),
+		field_text("far_end", nullptr, *standing->far_end ? standing->far_end : nullptr),
 		field_if(has_span, field_ns("window_ns", "WINDOW", span_of(sum))),
 		bytes_field("SENT", sum, COUNTER_XMIT_DATA, &sent),
 		bytes_field("RECEIVED", sum, COUNTER_RCV_DATA, &received),
 		field_share("stalled", "STALLED", stalled_share(&account->port, sum)),
 		field_if(has_span, field_count("flaps", "FLAPS", sum->flaps)),
 		field_ratio("ber", "BER", ber->ber),
-		field_ratio("upper_95", NULL, ber->upper),
+		field_ratio("upper_95", nullptr, ber->upper),
 		field_text("verdict", "VERDICT", verdict_name(ber->verdict)),
-		field_text("doubt", NULL, ber_doubt_name(ber->doubt)),
-		field_text(NULL, "ERRORS", errors),
+		field_text("doubt", nullptr, ber_doubt_name(ber->doubt)),
+		field_text(nullptr, "ERRORS", errors),
 	};
 
 	g_array_append_vals(fields, common, G_N_ELEMENTS(common));

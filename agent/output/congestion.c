@@ -18,10 +18,11 @@ void output_episode(struct output *output, const char *port, const struct episod
 {
 	const bool is_stall = episode->activity == ACTIVITY_STALL;
 	const struct field fields[] = {
-		field_text("port", NULL, port),
+		field_text("port", nullptr, port),
 		field_time("start_ns", "START", episode->start_ns),
-		field_text(NULL, "PORT", port),
-		field_text(is_stall ? NULL : "direction", "WHAT", activity_name(episode->activity)),
+		field_text(nullptr, "PORT", port),
+		field_text(is_stall ? nullptr : "direction", "WHAT",
+			   activity_name(episode->activity)),
 		field_ns("duration_ns", "LENGTH", episode->duration_ns),
 		field_ns("resolution_ns", "WITHIN", episode->resolution_ns),
 		field_share(is_stall ? "stalled" : "utilization", "LEVEL", episode->level),
@@ -36,23 +37,23 @@ static void put_activity(struct output *output, const char *port, enum activity 
 			 const struct activity_summary *it)
 {
 	const struct field fields[] = {
-		field_text("port", NULL, port),
+		field_text("port", nullptr, port),
 		field_text("activity", " ", activity_name(activity)),
 		field_bit_rate("bit_rate", "RATE", it->bit_rate),
 		field_share("mean", "MEAN", it->mean),
 		field_share("busiest_second", "BUSIEST 1 S", it->busiest_second),
 		field_share("peak", "PEAK", it->peak),
-		field_bool("lower_bound", NULL, it->is_lower_bound),
+		field_bool("lower_bound", nullptr, it->is_lower_bound),
 		field_known(field_ns, "resolution_ns", "RESOLUTION", it->resolution_ns),
 		field_if(!isnan(it->mean), field_count("episodes", "EPISODES", it->episodes)),
 		field_known(field_ns, "episode_ns.p50", "LENGTH P50", it->duration_ns.p50),
-		field_known(field_ns, "episode_ns.p90", NULL, it->duration_ns.p90),
+		field_known(field_ns, "episode_ns.p90", nullptr, it->duration_ns.p90),
 		field_known(field_ns, "episode_ns.p99", "P99", it->duration_ns.p99),
 		field_known(field_ns, "episode_ns.max", "MAX", it->duration_ns.max),
-		field_share("episode_peak.p50", NULL, it->episode_peak.p50),
-		field_share("episode_peak.p90", NULL, it->episode_peak.p90),
-		field_share("episode_peak.p99", NULL, it->episode_peak.p99),
-		field_share("episode_peak.max", NULL, it->episode_peak.max),
+		field_share("episode_peak.p50", nullptr, it->episode_peak.p50),
+		field_share("episode_peak.p90", nullptr, it->episode_peak.p90),
+		field_share("episode_peak.p99", nullptr, it->episode_peak.p99),
+		field_share("episode_peak.max", nullptr, it->episode_peak.max),
 	};
 
 	if (!isnan(it->bit_rate) || !isnan(it->mean))
@@ -65,26 +66,27 @@ static void put_json(struct output *output, const char *port,
 	const struct activity_summary *stall = &summary->activity[ACTIVITY_STALL];
 	const bool has_tick = !isnan(summary->wait_bytes);
 	const struct field fields[] = {
-		field_text("port", NULL, port),
-		field_text("verdict", NULL, congestion_verdict_name(summary->verdict)),
-		field_text("doubt", NULL, summary->doubt),
-		field_if(summary->window_ns, field_time("start_ns", NULL, summary->start_ns)),
-		field_ns("window_ns", NULL, summary->window_ns),
-		field_bit_rate("data_rate", NULL, summary->data_rate),
-		field_share("xmit_utilization", NULL, summary->activity[ACTIVITY_XMIT].mean),
-		field_share("rcv_utilization", NULL, summary->activity[ACTIVITY_RCV].mean),
-		field_bool("traffic_is_partial", NULL, summary->traffic_is_partial),
-		field_share("stalled", NULL, stall->mean),
-		field_bit_rate("lost_bit_rate", NULL, stall->bit_rate),
-		field_bool("stalled_is_lower_bound", NULL, stall->is_lower_bound),
-		field_bool("stalled_is_upper_bound", NULL, summary->tick_is_too_long),
-		field_known(field_count, "xmit_wait", NULL, summary->wait_ticks),
-		field_real("wait_bytes", NULL, summary->wait_bytes),
-		field_real("tick_ns", NULL, summary->tick_ns),
-		field_if(has_tick, field_bool("tick_is_assumed", NULL, summary->tick_is_assumed)),
-		field_real("congestion_index", NULL, summary->index),
-		field_known(field_count, "discards", NULL, summary->discards),
-		field_bool("discards_are_lower_bound", NULL, summary->discards_are_lower_bound),
+		field_text("port", nullptr, port),
+		field_text("verdict", nullptr, congestion_verdict_name(summary->verdict)),
+		field_text("doubt", nullptr, summary->doubt),
+		field_if(summary->window_ns, field_time("start_ns", nullptr, summary->start_ns)),
+		field_ns("window_ns", nullptr, summary->window_ns),
+		field_bit_rate("data_rate", nullptr, summary->data_rate),
+		field_share("xmit_utilization", nullptr, summary->activity[ACTIVITY_XMIT].mean),
+		field_share("rcv_utilization", nullptr, summary->activity[ACTIVITY_RCV].mean),
+		field_bool("traffic_is_partial", nullptr, summary->traffic_is_partial),
+		field_share("stalled", nullptr, stall->mean),
+		field_bit_rate("lost_bit_rate", nullptr, stall->bit_rate),
+		field_bool("stalled_is_lower_bound", nullptr, stall->is_lower_bound),
+		field_bool("stalled_is_upper_bound", nullptr, summary->tick_is_too_long),
+		field_known(field_count, "xmit_wait", nullptr, summary->wait_ticks),
+		field_real("wait_bytes", nullptr, summary->wait_bytes),
+		field_real("tick_ns", nullptr, summary->tick_ns),
+		field_if(has_tick,
+			 field_bool("tick_is_assumed", nullptr, summary->tick_is_assumed)),
+		field_real("congestion_index", nullptr, summary->index),
+		field_known(field_count, "discards", nullptr, summary->discards),
+		field_bool("discards_are_lower_bound", nullptr, summary->discards_are_lower_bound),
 	};
 
 	output_row(output, "congestion", fields, G_N_ELEMENTS(fields));
@@ -107,7 +109,7 @@ static void put_verdict(struct output *output, const char *port,
 		summary->verdict == CONGESTION_CLEAR && !isnan(resolution_ns) ?
 			g_strdup_printf(", and no burst showed at a resolution of %s",
 					units_ns(resolution_ns).s) :
-			NULL;
+			nullptr;
 
 	output_line(output, "%s", "");
 	output_line(output, "%s: %s: %s%s", port, congestion_verdict_name(summary->verdict),
@@ -119,7 +121,7 @@ static void put_bars(struct output *output, const char *name, const char *kind,
 		     const double *shares, size_t count)
 {
 	static const char *const bars[] = { "·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	g_autoptr(GString) line = g_string_new(NULL);
+	g_autoptr(GString) line = g_string_new(nullptr);
 
 	for (size_t i = 0; i < count; i++) {
 		const double height = shares[i] > 0 ? CLAMP(round(shares[i] * 8), 1, 8) : 0;
@@ -153,7 +155,7 @@ static void put_chart(struct output *output, const struct congestion_summary *su
 static void put_wait(struct output *output, const struct congestion_summary *summary)
 {
 	const bool is_full = summary->activity[ACTIVITY_STALL].is_lower_bound;
-	g_autoptr(GString) line = g_string_new(NULL);
+	g_autoptr(GString) line = g_string_new(nullptr);
 
 	if (isnan(summary->wait_ticks))
 		return;

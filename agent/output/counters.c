@@ -9,11 +9,11 @@ void output_standard_counters(struct output *output, uint32_t counters)
 		const struct counter_info *info = &counter_table[counter];
 		const struct field fields[] = {
 			field_text("name", "COUNTER", info->name),
-			field_text("mad_name", NULL, info->mad_name),
+			field_text("mad_name", nullptr, info->mad_name),
 			field_text("layer", "LAYER", counter_layer_name(info->layer)),
 			field_text("meaning", "MEANING", info->meaning),
-			field_text("cause", NULL, info->cause),
-			field_text("remedy", NULL, info->remedy),
+			field_text("cause", nullptr, info->cause),
+			field_text("remedy", nullptr, info->remedy),
 		};
 
 		output_row(output, "counter", fields, G_N_ELEMENTS(fields));

@@ -15,10 +15,10 @@ static void json_buckets(struct output *output, const struct distribution *distr
 	for (const struct bin *bin = histogram->bins;
 	     bin && bin < histogram->bins + histogram->bin_count; bin++) {
 		const struct field fields[] = {
-			field_text("of", NULL, distribution->name),
-			field_ns("from_ns", NULL, histogram_bucket_start(bin->bucket)),
-			field_ns("to_ns", NULL, histogram_bucket_start(bin->bucket + 1)),
-			field_count("count", NULL, bin->count),
+			field_text("of", nullptr, distribution->name),
+			field_ns("from_ns", nullptr, histogram_bucket_start(bin->bucket)),
+			field_ns("to_ns", nullptr, histogram_bucket_start(bin->bucket + 1)),
+			field_count("count", nullptr, bin->count),
 		};
 
 		output_row(output, "bucket", fields, G_N_ELEMENTS(fields));
@@ -53,7 +53,7 @@ static void chart_add(struct chart *chart, const struct distribution *distributi
 
 static void chart_row(struct output *output, const struct chart *chart, unsigned int octave)
 {
-	struct field fields[1 + 2 * SIDE_BY_SIDE_MAX] = { field_ns(NULL, "FROM",
+	struct field fields[1 + 2 * SIDE_BY_SIDE_MAX] = { field_ns(nullptr, "FROM",
 								   UINT64_C(1) << octave) };
 	char bars[SIDE_BY_SIDE_MAX][BAR_WIDTH + 1] = {};
 
@@ -64,8 +64,8 @@ static void chart_row(struct output *output, const struct chart *chart, unsigned
 		if (count)
 			memset(bars[i], '#',
 			       (count * BAR_WIDTH - 1) / MAX(chart->tallest[i], 1) + 1);
-		fields[1 + 2 * i] = field_count(NULL, "COUNT", count);
-		fields[2 + 2 * i] = field_text(NULL, chart->distributions[i]->title, bars[i]);
+		fields[1 + 2 * i] = field_count(nullptr, "COUNT", count);
+		fields[2 + 2 * i] = field_text(nullptr, chart->distributions[i]->title, bars[i]);
 	}
 	output_row(output, "bars", fields, 1 + 2 * chart->count);
 }

@@ -11,7 +11,7 @@
 void exposition_init(struct exposition *page)
 {
 	*page = (struct exposition){ .text = g_string_sized_new(1 << 16),
-				     .labels = g_string_new(NULL) };
+				     .labels = g_string_new(nullptr) };
 }
 
 GString *exposition_finish(struct exposition *page)
@@ -37,7 +37,7 @@ void exposition_histogram_family(struct exposition *page, const char *name, cons
 size_t exposition_label(struct exposition *page, size_t depth, const char *name, const char *value)
 {
 	GString *labels = g_string_append(g_string_truncate(page->labels, depth), name);
-	g_autofree char *printable = NULL;
+	g_autofree char *printable = nullptr;
 	const char *at = value;
 
 	while (g_ascii_isprint(*at))
@@ -60,7 +60,7 @@ static void put(struct exposition *page, const char *suffix, const char *value)
 	if (page->help)
 		g_string_append_printf(text, "# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n",
 				       page->name, page->help, page->name, page->type);
-	page->help = NULL;
+	page->help = nullptr;
 	g_string_append(g_string_append(g_string_append(text, PREFIX), page->name), suffix);
 	if (page->labels->len) {
 		g_string_append_c(text, '{');

@@ -11,7 +11,7 @@
 
 static const char *unless_empty(const char *text)
 {
-	return *text ? text : NULL;
+	return *text ? text : nullptr;
 }
 
 static struct field lid_field(const char *key, const char *title, const struct fabric_port *port)
@@ -21,7 +21,7 @@ static struct field lid_field(const char *key, const char *title, const struct f
 
 static struct field guid_column(const char *title, const struct fabric_port *port)
 {
-	return field_if(port, field_guid(NULL, title, port ? port->node->guid : 0));
+	return field_if(port, field_guid(nullptr, title, port ? port->node->guid : 0));
 }
 
 static struct title title_of(const struct fabric_port *port)
@@ -40,7 +40,7 @@ static unsigned int count_links(const struct node *node)
 
 static const char *split_source(const struct node *node)
 {
-	return node->split_mode ? "read" : panel_split_mode(node) ? "inferred" : NULL;
+	return node->split_mode ? "read" : panel_split_mode(node) ? "inferred" : nullptr;
 }
 
 #define SPLIT_FIELDS(node)                                                               \
@@ -51,9 +51,9 @@ void output_split_mode(struct output *output, const struct node *node)
 {
 	const struct title title = node_title(node);
 	const struct field fields[] = {
-		field_guid("guid", NULL, node->guid),
-		field_text("name", NULL, node_name(node)),
-		field_text(NULL, "SWITCH", title.s),
+		field_guid("guid", nullptr, node->guid),
+		field_text("name", nullptr, node_name(node)),
+		field_text(nullptr, "SWITCH", title.s),
 		SPLIT_FIELDS(node),
 	};
 
@@ -70,10 +70,10 @@ void output_node(struct output *output, const struct node *node)
 		field_count("ports_up", "UP", count_links(node)),
 		SPLIT_FIELDS(node),
 		field_text("name", "NAME", node_name(node)),
-		field_text("description", NULL, node->alias ? node->description : NULL),
-		field_if(node->system_guid, field_guid("system_guid", NULL, node->system_guid)),
-		field_if(node->vendor, field_count("vendor", NULL, node->vendor)),
-		field_if(node->device, field_count("device", NULL, node->device)),
+		field_text("description", nullptr, node->alias ? node->description : nullptr),
+		field_if(node->system_guid, field_guid("system_guid", nullptr, node->system_guid)),
+		field_if(node->vendor, field_count("vendor", nullptr, node->vendor)),
+		field_if(node->device, field_count("device", nullptr, node->device)),
 	};
 
 	PUT(output, "node", fields);
@@ -86,14 +86,15 @@ static void output_address(struct output *output, const struct fabric_port *port
 	const struct title title = end_title(port), peer = title_of(port->peer);
 	const struct field fields[] = {
 		END_FIELDS("", port),
-		field_text(NULL, "PORT", title.s),
+		field_text(nullptr, "PORT", title.s),
 		field_count("lid", "LID", port->lid),
 		field_count("lmc", "LMC", port->lmc),
 		field_guid("port_guid", "PORT GUID", port->guid),
 		field_text("gid", "GID",
-			   port->gid_prefix ? inet_ntop(AF_INET6, halves, gid, sizeof(gid)) : NULL),
+			   port->gid_prefix ? inet_ntop(AF_INET6, halves, gid, sizeof(gid)) :
+					      nullptr),
 		END_FIELDS("peer.", port->peer),
-		field_text(NULL, "FAR END", peer.s),
+		field_text(nullptr, "FAR END", peer.s),
 	};
 
 	PUT(output, "address", fields);
@@ -113,7 +114,8 @@ static const char *note_of(const struct fabric_port *port, const struct remark *
 		return remark->kind.name;
 	if (!end_is_up(port))
 		return physical_state_name(port->physical);
-	return panel_is_split(port) || (port->peer && panel_is_split(port->peer)) ? "split" : NULL;
+	return panel_is_split(port) || (port->peer && panel_is_split(port->peer)) ? "split" :
+										    nullptr;
 }
 
 /* A port that leads nowhere is not a link, so JSON gives it a type of its own. */
@@ -121,29 +123,32 @@ void output_link(struct output *output, const struct fabric_port *port, const st
 		 bool has_labels)
 {
 	const struct fabric_port *peer = port->peer;
-	const struct cable_label *cable = port->cable ?: peer ? peer->cable : NULL;
+	const struct cable_label *cable = port->cable ?: peer ? peer->cable : nullptr;
 	const struct title a = end_title(port), b = title_of(peer);
 	const struct label a_label = panel_label(port), b_label = panel_label(peer ?: port);
 	const bool has_rate = port->rate.width;
 	const struct field fields[] = {
 		END_FIELDS("a.", port),
-		field_text(NULL, "PORT", a.s),
+		field_text(nullptr, "PORT", a.s),
 		lid_field("a.lid", "LID", port),
-		field_text("a.label", NULL, unless_empty(a_label.s)),
+		field_text("a.label", nullptr, unless_empty(a_label.s)),
 		END_FIELDS("b.", peer),
-		field_text(NULL, "FAR END", b.s),
+		field_text(nullptr, "FAR END", b.s),
 		lid_field("b.lid", "LID", peer),
-		field_text("b.label", NULL, peer ? unless_empty(b_label.s) : NULL),
+		field_text("b.label", nullptr, peer ? unless_empty(b_label.s) : nullptr),
 		field_text("state", "STATE", end_state_name(port)),
-		field_text("physical_state", NULL, physical_state_name(port->physical)),
+		field_text("physical_state", nullptr, physical_state_name(port->physical)),
 		field_if(has_rate, field_count("width", "WIDTH", port->rate.width)),
-		field_text("speed", "SPEED", has_rate ? link_speed_name(port->rate.speed) : NULL),
-		field_bool("split", NULL, panel_is_split(port) || (peer && panel_is_split(peer))),
-		field_text("cable.vendor", NULL, cable ? cable->vendor : NULL),
-		field_text("cable.part", has_labels ? "PART" : NULL, cable ? cable->part : NULL),
-		field_text("cable.serial", has_labels ? "SERIAL" : NULL,
-			   cable ? cable->serial : NULL),
-		field_text(NULL, "NOTE", note_of(port, remark)),
+		field_text("speed", "SPEED",
+			   has_rate ? link_speed_name(port->rate.speed) : nullptr),
+		field_bool("split", nullptr,
+			   panel_is_split(port) || (peer && panel_is_split(peer))),
+		field_text("cable.vendor", nullptr, cable ? cable->vendor : nullptr),
+		field_text("cable.part", has_labels ? "PART" : nullptr,
+			   cable ? cable->part : nullptr),
+		field_text("cable.serial", has_labels ? "SERIAL" : nullptr,
+			   cable ? cable->serial : nullptr),
+		field_text(nullptr, "NOTE", note_of(port, remark)),
 	};
 
 	PUT(output, peer || output->format == OUTPUT_TEXT ? "link" : "open_port", fields);
@@ -152,7 +157,7 @@ void output_link(struct output *output, const struct fabric_port *port, const st
 static char *text_counts(const struct port_counts *counts, uint32_t shown)
 {
 	const bool is_read = counts->known & COUNTERS_ERRORS;
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 
 	for_each_counter(counter, shown & counts->known)
 		g_string_append_printf(text, "%s%s%s%" PRIu64, text->len ? " " : "",
@@ -168,7 +173,7 @@ static void list_names(const char **names, uint32_t counters)
 {
 	for_each_counter(counter, counters)
 		*names++ = counter_table[counter].name;
-	*names = NULL;
+	*names = nullptr;
 }
 
 static void output_counts(struct output *output, const struct port_counts *counts, uint32_t shown)
@@ -178,11 +183,11 @@ static void output_counts(struct output *output, const struct port_counts *count
 	const char *saturated[COUNTER_COUNT + 1], *reset[COUNTER_COUNT + 1];
 	const struct field common[] = {
 		END_FIELDS("", port),
-		lid_field("lid", NULL, port),
+		lid_field("lid", nullptr, port),
 		END_FIELDS("peer.", port->peer),
-		field_if(counts->window_ns, field_ns("window_ns", NULL, counts->window_ns)),
-		field_if(counts->saturated & shown, field_names("saturated", NULL, saturated)),
-		field_if(counts->reset & shown, field_names("reset", NULL, reset)),
+		field_if(counts->window_ns, field_ns("window_ns", nullptr, counts->window_ns)),
+		field_if(counts->saturated & shown, field_names("saturated", nullptr, saturated)),
+		field_if(counts->reset & shown, field_names("reset", nullptr, reset)),
 	};
 	struct field fields[G_N_ELEMENTS(common) + COUNTER_COUNT];
 	size_t count = G_N_ELEMENTS(common);
@@ -191,9 +196,10 @@ static void output_counts(struct output *output, const struct port_counts *count
 	list_names(reset, counts->reset & shown);
 	memcpy(fields, common, sizeof(common));
 	for_each_counter(counter, counts->known & shown) {
-		keys[counter] = keys[counter] ?:
-					g_strconcat("counters.", counter_table[counter].name, NULL);
-		fields[count++] = field_count(keys[counter], NULL, counts->value[counter]);
+		keys[counter] =
+			keys[counter] ?:
+				g_strconcat("counters.", counter_table[counter].name, nullptr);
+		fields[count++] = field_count(keys[counter], nullptr, counts->value[counter]);
 	}
 	output_row(output, "errors", fields, count);
 }
@@ -215,16 +221,16 @@ static void tabulate_errors(struct output *output, const struct cable_errors *ca
 	g_autofree char *b_counts = words_for(&cable->ends[1], is_full);
 	const struct title a_title = end_title(a), b_title = title_of(b);
 	const struct field fields[] = {
-		field_text(NULL, "SEVERITY",
-			   cable->is_faulty ? severity_name(cable->severity) : NULL),
-		field_text(NULL, "PORT", a_title.s),
+		field_text(nullptr, "SEVERITY",
+			   cable->is_faulty ? severity_name(cable->severity) : nullptr),
+		field_text(nullptr, "PORT", a_title.s),
 		guid_column("GUID", a),
-		lid_field(NULL, "LID", a),
-		field_text(NULL, "COUNTERS", a_counts),
-		field_text(NULL, "FAR END", b_title.s),
+		lid_field(nullptr, "LID", a),
+		field_text(nullptr, "COUNTERS", a_counts),
+		field_text(nullptr, "FAR END", b_title.s),
 		guid_column("GUID", b),
-		lid_field(NULL, "LID", b),
-		field_text(NULL, "COUNTERS", b_counts),
+		lid_field(nullptr, "LID", b),
+		field_text(nullptr, "COUNTERS", b_counts),
 	};
 
 	/* To align a row for every cable would take as long as to read them. */
@@ -263,17 +269,18 @@ void output_hop(struct output *output, unsigned int number, const struct fabric_
 	const struct field fields[] = {
 		field_count("hop", "HOP", number),
 		END_FIELDS("from.", exit),
-		field_text(NULL, "FROM", from.s),
+		field_text(nullptr, "FROM", from.s),
 		lid_field("from.lid", "LID", exit),
 		END_FIELDS("to.", exit->peer),
-		field_text(NULL, "TO", to.s),
+		field_text(nullptr, "TO", to.s),
 		lid_field("to.lid", "LID", exit->peer),
 		field_text("state", "STATE", end_state_name(exit)),
 		field_if(has_rate, field_count("width", "WIDTH", exit->rate.width)),
-		field_text("speed", "SPEED", has_rate ? link_speed_name(exit->rate.speed) : NULL),
+		field_text("speed", "SPEED",
+			   has_rate ? link_speed_name(exit->rate.speed) : nullptr),
 		field_text("health", "HEALTH", health_of(cable, remark)),
-		field_text(NULL, "ERRORS AT FROM", near),
-		field_text(NULL, "ERRORS AT TO", far),
+		field_text(nullptr, "ERRORS AT FROM", near),
+		field_text(nullptr, "ERRORS AT TO", far),
 	};
 
 	PUT(output, "hop", fields);
@@ -285,16 +292,13 @@ static void output_route(struct output *output, const struct node *node, unsigne
 			 const struct fabric_port *owner)
 {
 	const struct fabric_port *exit = node_port(node, node->routes[lid]);
-	const struct fabric_port *next = exit ? exit->peer : NULL;
+	const struct fabric_port *next = exit ? exit->peer : nullptr;
 	const struct title to = title_of(owner), via = title_of(next);
 	const struct field fields[] = {
-		field_guid("guid", NULL, node->guid),
-		field_count("lid", "LID", lid),
-		field_count("port", "PORT", node->routes[lid]),
-		END_FIELDS("next.", next),
-		field_text(NULL, "NEXT HOP", via.s),
-		END_FIELDS("to.", owner),
-		field_text(NULL, "DESTINATION", to.s),
+		field_guid("guid", nullptr, node->guid),	field_count("lid", "LID", lid),
+		field_count("port", "PORT", node->routes[lid]), END_FIELDS("next.", next),
+		field_text(nullptr, "NEXT HOP", via.s),		END_FIELDS("to.", owner),
+		field_text(nullptr, "DESTINATION", to.s),
 	};
 
 	PUT(output, "route", fields);
@@ -319,25 +323,26 @@ void output_routes(struct output *output, const struct fabric *fabric, const str
 void output_load(struct output *output, const struct link_load *load)
 {
 	const struct fabric_port *port = load->port;
-	const struct fabric_port *root = load->root && load->root != load ? load->root->port : NULL;
+	const struct fabric_port *root =
+		load->root && load->root != load ? load->root->port : nullptr;
 	const struct title from = end_title(port), to = end_title(port->peer),
 			   cause = title_of(root);
 	const struct label rate = rate_title(port->rate);
 	const struct field fields[] = {
 		field_text("role", "ROLE", load_role_name(load->role)),
 		END_FIELDS("", port),
-		field_text(NULL, "FROM", from.s),
+		field_text(nullptr, "FROM", from.s),
 		END_FIELDS("peer.", port->peer),
-		field_text(NULL, "TO", to.s),
-		field_text(NULL, "RATE", rate.s),
+		field_text(nullptr, "TO", to.s),
+		field_text(nullptr, "RATE", rate.s),
 		field_bit_rate("bit_rate", "SENT", load->bit_rate),
 		field_share("utilization", "USED", load->utilization),
 		field_share("stalled", "STALLED", load->stalled),
-		field_if(load->is_wait_saturated, field_bool("wait_saturated", NULL, true)),
+		field_if(load->is_wait_saturated, field_bool("wait_saturated", nullptr, true)),
 		field_text("cause", "CAUSE",
-			   load->root ? root_cause_name(load->root->cause) : NULL),
+			   load->root ? root_cause_name(load->root->cause) : nullptr),
 		END_FIELDS("root.", root),
-		field_text(NULL, "NEAREST ROOT", cause.s),
+		field_text(nullptr, "NEAREST ROOT", cause.s),
 	};
 
 	PUT(output, "link_load", fields);

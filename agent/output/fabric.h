@@ -7,10 +7,10 @@
 #include "output/output.h"
 
 /* The keys by which JSON names a port, after @prefix. It may be NULL. */
-#define END_FIELDS(prefix, end)                                                             \
-	field_if(end, field_guid(prefix "guid", NULL, (end) ? (end)->node->guid : 0)),      \
-		field_if(end, field_count(prefix "port", NULL, (end) ? (end)->number : 0)), \
-		field_text(prefix "name", NULL, (end) ? node_name((end)->node) : NULL)
+#define END_FIELDS(prefix, end)                                                                \
+	field_if(end, field_guid(prefix "guid", nullptr, (end) ? (end)->node->guid : 0)),      \
+		field_if(end, field_count(prefix "port", nullptr, (end) ? (end)->number : 0)), \
+		field_text(prefix "name", nullptr, (end) ? node_name((end)->node) : nullptr)
 
 void output_node(struct output *output, const struct node *node);
 void output_split_mode(struct output *output, const struct node *node);

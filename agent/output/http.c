@@ -173,11 +173,11 @@ static struct addrinfo *resolve(const char *address, GError **error)
 	const struct addrinfo hints = { AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM };
 	const char *colon = strrchr(address, ':');
 	g_autofree char *host = g_strndup(address, colon ? (size_t)(colon - address) : 0);
-	struct addrinfo *found = NULL;
+	struct addrinfo *found = nullptr;
 
 	g_strstrip(g_strdelimit(host, "[]", ' '));
-	if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, NULL, NULL) ||
-	    getaddrinfo(*host ? host : NULL, colon + 1, &hints, &found))
+	if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, nullptr, nullptr) ||
+	    getaddrinfo(*host ? host : nullptr, colon + 1, &hints, &found))
 		error_set(error,
 			  "--listen takes ADDRESS:PORT, such as 127.0.0.1:9684, or off, not '%s'",
 			  address);
@@ -214,25 +214,25 @@ struct http *http_open(const char *address, GString *(*render)(void *context), v
 		       GError **error)
 {
 	static const char directions[] = "ibscope answers GET /metrics\n";
-	g_autofree char *url = NULL;
+	g_autofree char *url = nullptr;
 	const int fd = load_library(error) ? listen_on(address, &url, error) : -1;
 	struct http *http;
 
 	if (fd < 0)
-		return NULL;
+		return nullptr;
 	http = g_new(struct http, 1);
 	*http = (struct http){ .url = g_steal_pointer(&url), .render = render, .context = context };
 	http->directions = mhd.create_response_from_buffer(strlen(directions), (void *)directions,
 							   MHD_RESPMEM_PERSISTENT);
 	http->daemon = mhd.start_daemon(
-		MHD_USE_EPOLL, 0, NULL, NULL, answer, http, MHD_OPTION_LISTEN_SOCKET, fd,
+		MHD_USE_EPOLL, 0, nullptr, nullptr, answer, http, MHD_OPTION_LISTEN_SOCKET, fd,
 		MHD_OPTION_CONNECTION_LIMIT, 2 * CONNECTIONS_MAX,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, REQUEST_MAX, MHD_OPTION_CONNECTION_TIMEOUT,
 		IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, http, MHD_OPTION_END);
 	if (!http->daemon) {
 		error_set(error, "cannot serve %s: %s", http->url, g_strerror(errno));
 		http_close(http);
-		return NULL;
+		return nullptr;
 	}
 	http->timer = g_timeout_add(0, on_timer, http);
 	return http;

@@ -34,11 +34,11 @@ static inline char *quote_plain(char *out, const char *text, enum plainness want
 
 		if (!(plainness[letter] & wanted)) {
 			out[i] = '"';
-			return letter ? NULL : out + i + 1;
+			return letter ? nullptr : out + i + 1;
 		}
 		out[i] = (char)letter;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static char *escape(const char *text)

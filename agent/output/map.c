@@ -10,9 +10,17 @@
 #include "output/page.h"
 #include "output/text.h"
 
-PAGE_ASSET(map_html, "agent/output/assets/map.html");
-PAGE_ASSET(map_css, "agent/output/assets/map.css");
-PAGE_ASSET(map_js, "agent/output/assets/map.js");
+static const char map_html[] = {
+#embed "assets/map.html" suffix(, 0)
+};
+
+static const char map_css[] = {
+#embed "assets/map.css" suffix(, 0)
+};
+
+static const char map_js[] = {
+#embed "assets/map.js" suffix(, 0)
+};
 
 bool map_is_named(const char *path)
 {
@@ -46,7 +54,7 @@ static void add_share(json_object *row, double share)
 {
 	json_object_array_add(row, isfinite(share) ?
 					   json_object_new_int64(llround(fmin(share, 1e6) * 1000)) :
-					   NULL);
+					   nullptr);
 }
 
 static void add_port(json_object *row, const struct fabric_port *port,
@@ -58,7 +66,7 @@ static void add_port(json_object *row, const struct fabric_port *port,
 	add_number(row, port->peer ? port->peer->number : 0);
 	add_text(row, end_state_name(port));
 	add_text(row, rate_title(port->rate).s);
-	add_text(row, port->cable ? port->cable->serial : NULL);
+	add_text(row, port->cable ? port->cable->serial : nullptr);
 	if (loads) {
 		add_share(row, loads[port->index].utilization);
 		add_share(row, loads[port->index].stalled);
@@ -87,7 +95,7 @@ static void add_remark(json_object *row, const struct remark *remark, const stru
 	const struct fabric_port *port = remark->port;
 	const bool is_here = port && fabric_has(fabric, port->node);
 	g_autofree char *subject = remark_subject(remark);
-	g_autofree char *message = g_strjoin(": ", remark->message, remark->detail, NULL);
+	g_autofree char *message = g_strjoin(": ", remark->message, remark->detail, nullptr);
 
 	add_number(row, remark->kind.severity);
 	add_number(row, is_here ? (int64_t)port->node->index : -1);

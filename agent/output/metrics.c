@@ -13,7 +13,7 @@ typedef void port_writer(struct exposition *page, const struct port_metrics *por
 static const char *const gait_names[] = { "slow", "fast" };
 
 static void put_info(struct exposition *page, const struct port_metrics *port, size_t depth,
-		     unsigned int unused)
+		     unsigned int)
 {
 	const struct port *it = &port->account->port;
 	char guid[sizeof("0x0123456789abcdef")];
@@ -68,7 +68,7 @@ static void put_counter(struct exposition *page, const struct port_metrics *port
 }
 
 static void put_errors(struct exposition *page, const struct port_metrics *port, size_t depth,
-		       unsigned int unused)
+		       unsigned int)
 {
 	for_each_counter(counter, counting(port) & COUNTERS_ERRORS) {
 		exposition_label(page, depth, "counter", counter_table[counter].name);
@@ -88,7 +88,7 @@ static void put_flags(struct exposition *page, const struct port_metrics *port, 
 }
 
 static void put_hw(struct exposition *page, const struct port_metrics *port, size_t depth,
-		   unsigned int unused)
+		   unsigned int)
 {
 	for (uint32_t i = 0; port->last && i < port->account->port.hw_count; i++) {
 		if (port->hw_totals[i] == HW_ABSENT)
@@ -116,7 +116,7 @@ static void put_ber(struct exposition *page, const struct port_metrics *port, si
 }
 
 static void put_verdict(struct exposition *page, const struct port_metrics *port, size_t depth,
-			unsigned int unused)
+			unsigned int)
 {
 	for (enum verdict verdict = VERDICT_PASS; verdict <= VERDICT_FAIL; verdict++) {
 		exposition_label(page, depth, "verdict", verdict_name(verdict));

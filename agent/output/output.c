@@ -43,7 +43,7 @@ bool output_close(struct output *output, GError **error)
 		return true;
 	table_end(output);
 	ok = output_flush(output, error);
-	output->file = NULL;
+	output->file = nullptr;
 	if (file != stdout && fclose(file) && ok)
 		return write_failed(error);
 	return ok;
@@ -67,7 +67,7 @@ void output_stream_row(struct output *output, const char *type, const struct fie
 		output_row(output, type, fields, count);
 }
 
-G_GNUC_PRINTF(3, 0)
+[[gnu::format(printf, 3, 0)]]
 static void put_line(FILE *file, const char *prefix, const char *format, va_list arguments)
 {
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -114,12 +114,12 @@ void output_header(struct output *output, const struct header *header)
 void output_finding(struct output *output, const struct finding *finding)
 {
 	const struct field common[] = {
-		field_text("kind", NULL, finding->kind),
-		field_text("severity", NULL, severity_name(finding->severity)),
-		field_time("time_ns", NULL, finding->time_ns),
-		field_text("subject", NULL, finding->subject),
-		field_text("message", NULL, finding->message),
-		field_text("advice", NULL, finding->advice),
+		field_text("kind", nullptr, finding->kind),
+		field_text("severity", nullptr, severity_name(finding->severity)),
+		field_time("time_ns", nullptr, finding->time_ns),
+		field_text("subject", nullptr, finding->subject),
+		field_text("message", nullptr, finding->message),
+		field_text("advice", nullptr, finding->advice),
 	};
 	g_autoptr(GArray) fields = g_array_new(false, false, sizeof(struct field));
 

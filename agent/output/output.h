@@ -41,10 +41,12 @@ void output_stream_row(struct output *output, const char *type, const struct fie
 		       size_t count);
 
 /* A line for people, which JSON leaves out and CSV sends to standard error. */
-void output_line(struct output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void output_line(struct output *output, const char *format, ...);
 void output_blank_line(struct output *output);
 /* A line on standard error, after the program's name. */
-void output_notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
+[[gnu::format(printf, 1, 2)]]
+void output_notice(const char *format, ...);
 
 void output_header(struct output *output, const struct header *header);
 void output_finding(struct output *output, const struct finding *finding);

@@ -24,7 +24,7 @@ static void put_json(FILE *file, const char *json)
 
 static void put_slot(FILE *file, const struct page_slot *slot)
 {
-	g_autofree char *escaped = slot->type == SLOT_TEXT ? page_escape(slot->value) : NULL;
+	g_autofree char *escaped = slot->type == SLOT_TEXT ? page_escape(slot->value) : nullptr;
 
 	if (slot->type == SLOT_JSON)
 		put_json(file, slot->value);

@@ -4,12 +4,6 @@
 
 #include <stdio.h>
 
-/* Makes the file at @path, from the top of the source tree, the string @name. */
-#define PAGE_ASSET(name, path)                                                      \
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name \
-		":\n.incbin \"" path "\"\n.byte 0\n.popsection");                   \
-	extern const char name[] /* NOLINT(*-macro-parentheses) */
-
 enum slot_type {
 	/* Any bytes, which come out as text: in an element, or in a quoted attribute. */
 	SLOT_TEXT,

@@ -209,11 +209,11 @@ static int put_wrapped(int row, enum tone tone, const char *text)
 
 	while (*text) {
 		const char *space =
-			(int)strlen(text) > room ? memrchr(text, ' ', (size_t)room + 1) : NULL;
+			(int)strlen(text) > room ? memrchr(text, ' ', (size_t)room + 1) : nullptr;
 		const int length = space ? (int)(space - text) : MIN((int)strlen(text), room);
 
 		canvas_text(row++, LABEL_WIDTH + 2, 0, tone, "%.*s", length, text);
-		text += length + (space != NULL);
+		text += length + (space != nullptr);
 	}
 	return row;
 }
@@ -269,7 +269,7 @@ static void put_chart(struct rows rows, const struct board *board, const struct 
 static void put_link(int row, const struct board_port *port)
 {
 	const struct pace *pace = &port->pace;
-	g_autofree char *ber = port->has_ber ? ber_result_sentence(&port->ber) : NULL;
+	g_autofree char *ber = port->has_ber ? ber_result_sentence(&port->ber) : nullptr;
 
 	canvas_text(row, 0, 0, TONE_BAR, " %s  %s, %s, %s%s%s", port->port->name, state_of(port),
 		    link_layer_name(port->port->link_layer),

@@ -73,14 +73,14 @@ static void put_event(FILE *file, const struct trace_event *event)
 static void put_name(FILE *file, const char *what, uint32_t pid, unsigned int thread,
 		     const char *name)
 {
-	const struct field args[] = { field_text("name", NULL, name) };
+	const struct field args[] = { field_text("name", nullptr, name) };
 
 	put_event(file, &(struct trace_event){ 'M', pid, thread, 0, what, ARGS(args) });
 }
 
 void perfetto_begin(FILE *file, const struct header *header)
 {
-	g_autofree char *name = g_strconcat("ibscope on ", header->host, NULL);
+	g_autofree char *name = g_strconcat("ibscope on ", header->host, nullptr);
 
 	fprintf(file,
 		"{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"ts\":0,"
@@ -94,7 +94,7 @@ void perfetto_port(FILE *file, uint32_t index, const struct port *port)
 	put_name(file, "process_name", pid_of(index), 0, port->name);
 	put_name(file, "thread_name", pid_of(index), THREAD_EVENTS, "events");
 	for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
-		g_autofree char *gaps = g_strconcat(activity_name(activity), " gaps", NULL);
+		g_autofree char *gaps = g_strconcat(activity_name(activity), " gaps", nullptr);
 
 		put_name(file, "thread_name", pid_of(index), THREAD_EPISODES + activity,
 			 activity_name(activity));
@@ -120,9 +120,9 @@ void perfetto_episode(FILE *file, uint32_t index, const struct episode *episode)
 {
 	const char *name = episode->activity == ACTIVITY_STALL ? "stall" : "burst";
 	const struct field args[] = {
-		field_share("level", NULL, episode->level),
-		field_share("peak", NULL, episode->peak),
-		field_ns("resolution_ns", NULL, episode->resolution_ns),
+		field_share("level", nullptr, episode->level),
+		field_share("peak", nullptr, episode->peak),
+		field_ns("resolution_ns", nullptr, episode->resolution_ns),
 	};
 
 	put_event(file, &(struct trace_event){
@@ -138,10 +138,10 @@ void perfetto_mark(FILE *file, uint32_t index, uint64_t time_ns, const char *nam
 void perfetto_finding(FILE *file, const struct finding *finding)
 {
 	const struct field args[] = {
-		field_text("severity", NULL, severity_name(finding->severity)),
-		field_text("subject", NULL, finding->subject),
-		field_text("message", NULL, finding->message),
-		field_text("advice", NULL, finding->advice),
+		field_text("severity", nullptr, severity_name(finding->severity)),
+		field_text("subject", nullptr, finding->subject),
+		field_text("message", nullptr, finding->message),
+		field_text("advice", nullptr, finding->advice),
 	};
 
 	put_event(file, &(struct trace_event){ 'i', HOST_PID, 0, finding->time_ns, finding->kind,
@@ -154,14 +154,14 @@ void perfetto_send(FILE *file, uint64_t serial, const struct ibscope_send_record
 	const uint64_t end_ns = send->time_ns + MAX(send->completion_ns, send->ack_ns);
 	const struct flow_text name = flow_name(&send->id);
 	const struct field args[] = {
-		field_text("outcome", NULL, tally_name(send->outcome)),
-		field_count("length", NULL, send->length),
-		field_count("cpu", NULL, send->cpu),
-		field_count("depth", NULL, send->depth),
-		field_text("status", NULL, send_status_name(send)),
+		field_text("outcome", nullptr, tally_name(send->outcome)),
+		field_count("length", nullptr, send->length),
+		field_count("cpu", nullptr, send->cpu),
+		field_count("depth", nullptr, send->depth),
+		field_text("status", nullptr, send_status_name(send)),
 		field_if(send->outcome <= IBSCOPE_TALLY_OFFLOADED,
-			 field_ns("completion_ns", NULL, send->completion_ns)),
-		field_if(send->ack_ns, field_ns("ack_ns", NULL, send->ack_ns)),
+			 field_ns("completion_ns", nullptr, send->completion_ns)),
+		field_if(send->ack_ns, field_ns("ack_ns", nullptr, send->ack_ns)),
 	};
 
 	put_event(file, &(struct trace_event){ 'b', HOST_PID, 0, send->time_ns, name.s,

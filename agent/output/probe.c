@@ -18,14 +18,14 @@ static void put_row(struct output *output, const char *type, const struct probe_
 {
 	const struct probe_tally *tally = report->tally;
 	const struct field fields[] = {
-		field_text("port", NULL, report->port->name),
-		field_text("peer", NULL, report->peer),
-		field_count("size", NULL, report->size),
+		field_text("port", nullptr, report->port->name),
+		field_text("peer", nullptr, report->peer),
+		field_count("size", nullptr, report->size),
 		field_time("time_ns", "TIME", report->end_ns),
-		field_ns("window_ns", NULL, report->end_ns - report->start_ns),
+		field_ns("window_ns", nullptr, report->end_ns - report->start_ns),
 		field_count("sent", "SENT", tally->sent),
-		field_count("unanswered", NULL, tally->sent - tally->echo.count),
-		field_count("skipped", NULL, tally->skipped),
+		field_count("unanswered", nullptr, tally->sent - tally->echo.count),
+		field_count("skipped", nullptr, tally->skipped),
 		DISTRIBUTION_FIELDS("completion_ns", "COMPLETION", &tally->completion),
 		DISTRIBUTION_FIELDS("echo_ns", "ECHO", &tally->echo),
 		queueing("queueing_ns.p50", "QUEUEING P50", report, 50),
@@ -47,12 +47,12 @@ static void put_times(struct output *output, const char *name, const struct hist
 		      uint64_t less_ns)
 {
 	const struct field fields[] = {
-		field_text(NULL, "TIME", name),
-		field_ns(NULL, "MIN", histogram->min - less_ns),
-		field_ns(NULL, "P50", histogram_percentile(histogram, 50) - less_ns),
-		field_ns(NULL, "P90", histogram_percentile(histogram, 90) - less_ns),
-		field_ns(NULL, "P99", histogram_percentile(histogram, 99) - less_ns),
-		field_ns(NULL, "MAX", histogram->max - less_ns),
+		field_text(nullptr, "TIME", name),
+		field_ns(nullptr, "MIN", histogram->min - less_ns),
+		field_ns(nullptr, "P50", histogram_percentile(histogram, 50) - less_ns),
+		field_ns(nullptr, "P90", histogram_percentile(histogram, 90) - less_ns),
+		field_ns(nullptr, "P99", histogram_percentile(histogram, 99) - less_ns),
+		field_ns(nullptr, "MAX", histogram->max - less_ns),
 	};
 
 	if (histogram->count)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 

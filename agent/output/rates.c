@@ -30,7 +30,7 @@ static double per_second(enum counter counter, const struct sample *sample,
 /* Most rows have none, so @text is made by the first. */
 static void add_change(GString **text, const char *name, const char *change, const char *unit)
 {
-	*text = *text ? g_string_append(*text, ", ") : g_string_new(NULL);
+	*text = *text ? g_string_append(*text, ", ") : g_string_new(nullptr);
 	g_string_append(g_string_append_c(g_string_append(*text, name), ' '), change);
 	g_string_append(*text, unit);
 }
@@ -41,7 +41,7 @@ static char *other_changes(const struct port *port, const struct selection *sele
 	/* Unicast and multicast counts repeat the packet columns, if those are shown. */
 	const uint32_t shown =
 		MAIN_COLUMNS | (selection->counters & MAIN_COLUMNS ? COUNTERS_CAST : 0);
-	GString *text = NULL;
+	GString *text = nullptr;
 
 	for_each_counter(counter, selection->counters & (sample->saturated | delta->reset |
 							 (delta->changed & ~shown))) {
@@ -63,7 +63,7 @@ static char *other_changes(const struct port *port, const struct selection *sele
 		else if (selection->hw[i] && delta->hw[i] && delta->hw[i] != HW_ABSENT)
 			add_change(&text, port->hw_names[i], units_si(rate, "").s, "/s");
 	}
-	return text ? g_string_free(text, false) : NULL;
+	return text ? g_string_free(text, false) : nullptr;
 }
 
 void output_rates(struct output *output, const struct port *port, int name_width,
@@ -75,16 +75,17 @@ void output_rates(struct output *output, const struct port *port, int name_width
 	g_autofree char *others = other_changes(port, selection, sample, delta);
 	char name[NAME_SIZE];
 	const struct field fields[] = {
-		field_time(NULL, "TIME", sample->time_ns),
-		field_text(NULL, "PORT", name),
-		field_bit_rate(NULL, "XMIT", xmit),
-		field_bit_rate(NULL, "RCV", rcv),
-		field_share(NULL, "BUSY", fmax(xmit, rcv) / port_data_rate(port)),
-		field_per_second(NULL, "XMIT PK/S",
+		field_time(nullptr, "TIME", sample->time_ns),
+		field_text(nullptr, "PORT", name),
+		field_bit_rate(nullptr, "XMIT", xmit),
+		field_bit_rate(nullptr, "RCV", rcv),
+		field_share(nullptr, "BUSY", fmax(xmit, rcv) / port_data_rate(port)),
+		field_per_second(nullptr, "XMIT PK/S",
 				 per_second(COUNTER_XMIT_PACKETS, sample, delta)),
-		field_per_second(NULL, "RCV PK/S", per_second(COUNTER_RCV_PACKETS, sample, delta)),
-		field_per_second(NULL, "WAIT/S", per_second(COUNTER_XMIT_WAIT, sample, delta)),
-		field_text(NULL, "OTHER CHANGES", others),
+		field_per_second(nullptr, "RCV PK/S",
+				 per_second(COUNTER_RCV_PACKETS, sample, delta)),
+		field_per_second(nullptr, "WAIT/S", per_second(COUNTER_XMIT_WAIT, sample, delta)),
+		field_text(nullptr, "OTHER CHANGES", others),
 	};
 
 	memset(name, ' ', sizeof(name));

@@ -7,9 +7,9 @@
 
 static void put_finding(struct output *output, const struct remark *remark, uint64_t time_ns)
 {
-	const struct fabric_port *port = remark->port, *peer = port ? port->peer : NULL;
+	const struct fabric_port *port = remark->port, *peer = port ? port->peer : nullptr;
 	g_autofree char *subject = remark_subject(remark);
-	g_autofree char *message = g_strjoin(": ", remark->message, remark->detail, NULL);
+	g_autofree char *message = g_strjoin(": ", remark->message, remark->detail, nullptr);
 	const struct field place[] = { END_FIELDS("", port), END_FIELDS("peer.", peer) };
 	struct field evidence[G_N_ELEMENTS(place) + REMARK_EVIDENCE_MAX];
 
@@ -24,7 +24,8 @@ static void put_group(struct output *output, const GPtrArray *group, bool is_ful
 {
 	const struct remark *first = group->pdata[0];
 	const guint shown = is_full ? group->len : MIN(group->len, SUBJECTS_SHOWN);
-	g_autofree char *count = group->len > 1 ? g_strdup_printf(" (%u times)", group->len) : NULL;
+	g_autofree char *count =
+		group->len > 1 ? g_strdup_printf(" (%u times)", group->len) : nullptr;
 
 	output_blank_line(output);
 	output_line(output, "%s%s: %s [%s]", severity_name(first->kind.severity), count ?: "",

@@ -12,14 +12,37 @@
 /* The ports share the totals as they do the cells. */
 #define CELLS_A_TOTAL 6
 
-PAGE_ASSET(report_html, "agent/output/assets/report.html");
-PAGE_ASSET(report_css, "agent/output/assets/report.css");
-PAGE_ASSET(report_units_js, "agent/output/assets/report-units.js");
-PAGE_ASSET(report_timeline_js, "agent/output/assets/report-timeline.js");
-PAGE_ASSET(report_js, "agent/output/assets/report.js");
-PAGE_ASSET(uplot_css, "third_party/uplot/uPlot.min.css");
-PAGE_ASSET(uplot_js, "third_party/uplot/uPlot.iife.min.js");
-PAGE_ASSET(uplot_licence, "third_party/uplot/LICENSE");
+static const char report_html[] = {
+#embed "assets/report.html" suffix(, 0)
+};
+
+static const char report_css[] = {
+#embed "assets/report.css" suffix(, 0)
+};
+
+static const char report_units_js[] = {
+#embed "assets/report-units.js" suffix(, 0)
+};
+
+static const char report_timeline_js[] = {
+#embed "assets/report-timeline.js" suffix(, 0)
+};
+
+static const char report_js[] = {
+#embed "assets/report.js" suffix(, 0)
+};
+
+static const char uplot_css[] = {
+#embed "../../third_party/uplot/uPlot.min.css" suffix(, 0)
+};
+
+static const char uplot_js[] = {
+#embed "../../third_party/uplot/uPlot.iife.min.js" suffix(, 0)
+};
+
+static const char uplot_licence[] = {
+#embed "../../third_party/uplot/LICENSE" suffix(, 0)
+};
 
 void report_write_page(FILE *file, const char *host, const char *lines)
 {
@@ -44,11 +67,11 @@ void report_axis(struct output *output, const struct timeline *timeline,
 		 const struct header *header, bool is_incomplete)
 {
 	const struct field fields[] = {
-		field_time("start_ns", NULL, timeline->start_ns),
-		field_ns("cell_ns", NULL, timeline->cell_ns),
-		field_count("cells", NULL, timeline->used),
-		field_ns("interval_ns", NULL, header->interval_ns),
-		field_bool("incomplete", NULL, is_incomplete),
+		field_time("start_ns", nullptr, timeline->start_ns),
+		field_ns("cell_ns", nullptr, timeline->cell_ns),
+		field_count("cells", nullptr, timeline->used),
+		field_ns("interval_ns", nullptr, header->interval_ns),
+		field_bool("incomplete", nullptr, is_incomplete),
 	};
 
 	output_row(output, "axis", fields, G_N_ELEMENTS(fields));
@@ -67,11 +90,11 @@ void report_findings(struct output *output, const struct digest *digest)
 				       .subject = entry->subject,
 				       .message = entry->message,
 				       .advice = entry->advice,
-				       .evidence = &field_count("times", NULL, entry->count),
+				       .evidence = &field_count("times", nullptr, entry->count),
 				       .evidence_count = 1,
 			       });
 	}
-	output_row(output, "left_out", &field_count("findings", NULL, digest->dropped), 1);
+	output_row(output, "left_out", &field_count("findings", nullptr, digest->dropped), 1);
 }
 
 /* Leaves the line open for its cells. @port is NULL for sends. */
@@ -185,8 +208,8 @@ void report_port_chart(struct output *output, const struct timeline *timeline,
 		fputs("}\n", output->file);
 	}
 	if (listed < risers->len)
-		output_row(output, "unlisted", &field_count("counters", NULL, risers->len - listed),
-			   1);
+		output_row(output, "unlisted",
+			   &field_count("counters", nullptr, risers->len - listed), 1);
 }
 
 static void put_series(struct output *output, const struct timeline *timeline, const char *type,
@@ -210,7 +233,7 @@ void report_events(struct output *output, const struct timeline *timeline, const
 void report_send_chart(struct output *output, const struct timeline *timeline,
 		       const struct send_chart *chart)
 {
-	put_series(output, timeline, "sends", NULL, "completion", chart->completion_ns);
-	put_series(output, timeline, "sends", NULL, "ack", chart->ack_ns);
-	put_series(output, timeline, "sends", NULL, "unsuccessful", chart->unsuccessful);
+	put_series(output, timeline, "sends", nullptr, "completion", chart->completion_ns);
+	put_series(output, timeline, "sends", nullptr, "ack", chart->ack_ns);
+	put_series(output, timeline, "sends", nullptr, "unsuccessful", chart->unsuccessful);
 }

@@ -38,14 +38,14 @@ static inline void put(struct line *line, const GString *text)
 static void append_csv(GString *line, const char *text)
 {
 	g_autofree char *cell =
-		g_strconcat(*text && strchr("=+-@\t\r", *text) ? "'" : "", text, NULL);
+		g_strconcat(*text && strchr("=+-@\t\r", *text) ? "'" : "", text, nullptr);
 	const size_t start = line->len, length = strlen(cell);
 
 	if (!strpbrk(cell, ",\"\r\n")) {
 		g_string_append(line, cell);
 		return;
 	}
-	g_string_set_size(line, start + csv_write(NULL, 0, cell, length));
+	g_string_set_size(line, start + csv_write(nullptr, 0, cell, length));
 	csv_write(line->str + start, line->len - start, cell, length);
 }
 
@@ -93,8 +93,8 @@ void sample_writer_describe(struct sample_writer *writer, uint32_t index, const 
 
 	layout_clear(layout);
 	*layout = (struct layout){
-		.prefix = g_string_new(NULL),
-		.names = g_string_new(NULL),
+		.prefix = g_string_new(nullptr),
+		.names = g_string_new(nullptr),
 		.columns = g_array_new(false, false, sizeof(struct column)),
 		.csv_places = g_array_new(false, true, sizeof(guint)),
 	};
@@ -126,7 +126,7 @@ static bool value_of(const struct sample *sample, uint32_t counter, uint64_t *va
 static GString *names_of(const struct layout *layout, uint32_t counters, const bool *hw,
 			 bool is_json)
 {
-	GString *names = NULL;
+	GString *names = nullptr;
 
 	for (guint i = 0; (counters || hw) && i < layout->columns->len; i++) {
 		const struct column *column = &g_array_index(layout->columns, struct column, i);
@@ -134,7 +134,8 @@ static GString *names_of(const struct layout *layout, uint32_t counters, const b
 		if (column->counter < COUNTER_COUNT ? !(counters & COUNTER_BIT(column->counter)) :
 						      !hw || !hw[column->counter - COUNTER_COUNT])
 			continue;
-		names = names ? g_string_append_c(names, is_json ? ',' : ' ') : g_string_new(NULL);
+		names = names ? g_string_append_c(names, is_json ? ',' : ' ') :
+				g_string_new(nullptr);
 		g_string_append_len(names, layout->names->str + column->start, column->length);
 	}
 	return names;
@@ -176,12 +177,12 @@ static void put_json(struct line *line, const struct layout *layout, const struc
 
 static void put_csv_names(struct line *line, const GString *names)
 {
-	g_autoptr(GString) cell = NULL;
+	g_autoptr(GString) cell = nullptr;
 
 	line_char(line, ',');
 	if (!names)
 		return;
-	cell = g_string_new(NULL);
+	cell = g_string_new(nullptr);
 	append_csv(cell, names->str);
 	put(line, cell);
 }
@@ -224,9 +225,9 @@ void sample_writer_put(struct sample_writer *writer, uint32_t index, const struc
 {
 	const struct layout *layout = &writer->layouts[index];
 	const bool is_json = writer->output->format == OUTPUT_JSON;
-	g_autoptr(GString) saturated = names_of(layout, sample->saturated, NULL, is_json);
-	g_autoptr(GString) reset = names_of(layout, delta->reset,
-					    delta->has_hw_reset ? delta->hw_reset : NULL, is_json);
+	g_autoptr(GString) saturated = names_of(layout, sample->saturated, nullptr, is_json);
+	g_autoptr(GString) reset = names_of(
+		layout, delta->reset, delta->has_hw_reset ? delta->hw_reset : nullptr, is_json);
 	struct line line;
 
 	if (!is_json && !writer->has_csv_header)

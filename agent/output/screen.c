@@ -103,7 +103,7 @@ static void draw_overview(struct screen *screen, const struct board *board, cons
 			  int place)
 {
 	const int count = (int)ports->len, flows = (int)board->flow_count, end = canvas_rows();
-	const int findings = pane_finding_count(board, NULL);
+	const int findings = pane_finding_count(board, nullptr);
 	const int flows_min = 1 + MIN(flows, PANE_LINES_MIN);
 	const int findings_min = 1 + MIN(findings, PANE_LINES_MIN);
 	const int shown = MIN(count, MAX(end - 2 - flows_min - findings_min, (end - 1) / 2));
@@ -111,7 +111,7 @@ static void draw_overview(struct screen *screen, const struct board *board, cons
 	const int flows_end = 2 + shown +
 			      CLAMP(MAX(left - 1 - findings, MIN(left / 3, left - findings_min)),
 				    MIN(flows_min, left / 2), 1 + flows);
-	g_autofree char *range = NULL;
+	g_autofree char *range = nullptr;
 
 	screen->first_port = MAX(MIN(screen->first_port, count - shown), place - shown + 1);
 	screen->first_port = MIN(screen->first_port, place);
@@ -120,9 +120,9 @@ static void draw_overview(struct screen *screen, const struct board *board, cons
 				g_strdup("");
 	draw_title(screen, board, range);
 	pane_ports((struct rows){ 1, 2 + shown }, board, ports, screen->first_port,
-		   count ? ports->pdata[place] : NULL);
+		   count ? ports->pdata[place] : nullptr);
 	pane_flows((struct rows){ 2 + shown, flows_end }, board);
-	pane_findings((struct rows){ flows_end, end }, board, NULL);
+	pane_findings((struct rows){ flows_end, end }, board, nullptr);
 }
 
 static void draw_help(void)

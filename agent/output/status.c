@@ -84,18 +84,18 @@ static void show_in_full(struct output *output, const struct port_status *status
 
 static void link_row(struct output *output, const struct port *port)
 {
-	g_autoptr(GString) netdevs = g_string_new(NULL);
+	g_autoptr(GString) netdevs = g_string_new(nullptr);
 	g_autofree char *rate = rate_text(port);
 
 	add_netdevs(netdevs, port);
 	const struct field fields[] = {
-		field_text(NULL, "PORT", port->name),
-		field_text(NULL, "STATE", port_state_name(port->state)),
-		field_text(NULL, "LINK", *port->physical_state ? port->physical_state : NULL),
-		field_text(NULL, "RATE", rate),
-		field_if(has_lids(port), field_count(NULL, "LID", port->lid)),
-		field_if(has_lids(port), field_count(NULL, "SM", port->sm_lid)),
-		field_text(NULL, "INTERFACES", netdevs->len ? netdevs->str : NULL),
+		field_text(nullptr, "PORT", port->name),
+		field_text(nullptr, "STATE", port_state_name(port->state)),
+		field_text(nullptr, "LINK", *port->physical_state ? port->physical_state : nullptr),
+		field_text(nullptr, "RATE", rate),
+		field_if(has_lids(port), field_count(nullptr, "LID", port->lid)),
+		field_if(has_lids(port), field_count(nullptr, "SM", port->sm_lid)),
+		field_text(nullptr, "INTERFACES", netdevs->len ? netdevs->str : nullptr),
 	};
 
 	output_row(output, "links", fields, G_N_ELEMENTS(fields));
@@ -105,11 +105,11 @@ static void adapter_row(struct output *output, const struct port_status *status)
 {
 	const struct port *port = status->port;
 	const struct field fields[] = {
-		field_text(NULL, "PORT", port->name),
-		field_if(port->guid, field_guid(NULL, "GUID", port->guid)),
-		field_text(NULL, "MODEL", *port->model ? port->model : NULL),
-		field_text(NULL, "FIRMWARE", *port->firmware ? port->firmware : NULL),
-		field_text(NULL, "FAR END", status->far_end),
+		field_text(nullptr, "PORT", port->name),
+		field_if(port->guid, field_guid(nullptr, "GUID", port->guid)),
+		field_text(nullptr, "MODEL", *port->model ? port->model : nullptr),
+		field_text(nullptr, "FIRMWARE", *port->firmware ? port->firmware : nullptr),
+		field_text(nullptr, "FAR END", status->far_end),
 	};
 
 	output_row(output, "adapters", fields, G_N_ELEMENTS(fields));
@@ -128,7 +128,7 @@ static void show_remarks(struct output *output, const struct port_status *status
 
 	for (size_t i = 0; i < count; i++) {
 		const char *text = remark(&statuses[i], is_sends);
-		g_autoptr(GString) names = g_string_new(NULL);
+		g_autoptr(GString) names = g_string_new(nullptr);
 		size_t alike = 0;
 
 		if (!g_hash_table_add(shown, (char *)text))

@@ -21,7 +21,7 @@ static void table_begin(struct output *output, const char *type, const struct fi
 {
 	output->table = scols_new_table();
 	output->table_type = type;
-	output->stream_type = NULL;
+	output->stream_type = nullptr;
 	scols_table_set_stream(output->table, output->file);
 	/* Never cut a value to fit the terminal. */
 	scols_table_set_termforce(output->table, SCOLS_TERMFORCE_NEVER);
@@ -45,7 +45,7 @@ void table_add(struct output *output, const char *type, const struct field *fiel
 	}
 	if (!output->table)
 		table_begin(output, type, fields, count);
-	line = scols_table_new_line(output->table, NULL);
+	line = scols_table_new_line(output->table, nullptr);
 	for (const struct field *field = fields; field < fields + count; field++) {
 		struct cell cell;
 
@@ -63,7 +63,7 @@ void table_end(struct output *output)
 		return;
 	scols_print_table(output->table);
 	scols_unref_table(output->table);
-	output->table = NULL;
+	output->table = nullptr;
 }
 
 struct column {

@@ -24,7 +24,7 @@ char *text_printable(const char *text)
 
 	if (is_plain(text))
 		return g_strdup(text);
-	safe = g_string_new(NULL);
+	safe = g_string_new(nullptr);
 	while (*text) {
 		const gunichar letter = g_utf8_get_char_validated(text, -1);
 
@@ -116,7 +116,7 @@ static const char *fill(struct cell *cell, const struct output *output, const st
 
 void text_cell(struct cell *cell, const struct output *output, const struct field *field)
 {
-	cell->owned = NULL;
+	cell->owned = nullptr;
 	cell->text = fill(cell, output, field);
 }
 

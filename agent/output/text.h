@@ -17,6 +17,7 @@ struct cell {
 char *text_printable(const char *text);
 void text_cell(struct cell *cell, const struct output *output, const struct field *field);
 struct label text_time(const struct output *output, uint64_t time_ns);
-void text_add_item(GString *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void text_add_item(GString *list, const char *format, ...);
 
 #endif /* IBSCOPE_OUTPUT_TEXT_H */

@@ -45,7 +45,7 @@ void access_add_entries(struct access *access, GArray *entries)
 		{ "sl", 0, 0, text, &access->service_level, "Their service level (0)", "N" },
 		{ "pkey-idx", 'Y', 0, text, &access->pkey_index, "Their P_Key's index (0)", "N" },
 		{ "no-registers", 0, 0, G_OPTION_ARG_NONE, &access->skips_registers,
-		  "Read no vendor's registers", NULL },
+		  "Read no vendor's registers", nullptr },
 		/* An unknown option is quoted in full, so the likely slips are known. */
 		{ "mkey", 0, G_OPTION_FLAG_HIDDEN, text, &access->m_key },
 		{ "m-key", 0, G_OPTION_FLAG_HIDDEN, text, &access->m_key },
@@ -111,7 +111,7 @@ static bool parse_key(const char *text, uint64_t *key)
 /* A word, such as the `x` that infiniband-diags suggests, asks for a prompt. */
 static bool take_key(const char *option, const char *text, uint64_t *key, GError **error)
 {
-	g_autofree char *prompt = g_strconcat(option, ": ", NULL);
+	g_autofree char *prompt = g_strconcat(option, ": ", nullptr);
 
 	if (text && !g_ascii_isdigit(*text))
 		text = getpass(prompt) ?: "";
@@ -133,8 +133,8 @@ static bool read_key_folder(struct keyring *keys, const char *folder, GError **e
 	bool has_keys = false;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-		g_autofree char *path = g_build_filename(folder, files[i].name, NULL);
-		g_autoptr(GBytes) bytes = NULL;
+		g_autofree char *path = g_build_filename(folder, files[i].name, nullptr);
+		g_autoptr(GBytes) bytes = nullptr;
 
 		if (access(path, F_OK) && errno == ENOENT)
 			continue;
@@ -174,8 +174,8 @@ static bool take_number(const char *option, const char *text, unsigned int min, 
 static bool take_timeout(const char *text, uint64_t *ns, GError **error)
 {
 	g_autofree char *time =
-		text ? g_strconcat(text, text[strspn(text, G_CSET_DIGITS)] ? "" : "ms", NULL) :
-		       NULL;
+		text ? g_strconcat(text, text[strspn(text, G_CSET_DIGITS)] ? "" : "ms", nullptr) :
+		       nullptr;
 
 	return !time || options_time("--timeout", time, NS_PER_MS, NS_PER_MIN, ns, error);
 }
@@ -185,7 +185,7 @@ bool access_settings(struct access *access, struct mad_settings *settings, GErro
 	g_autoptr(GHashTable) config =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
-	if (!read_config(config, NULL, error) ||
+	if (!read_config(config, nullptr, error) ||
 	    (access->config && !read_config(config, access->config, error)))
 		return false;
 	unless_typed(&access->device, config, "ca");
@@ -210,7 +210,7 @@ bool access_settings(struct access *access, struct mad_settings *settings, GErro
 
 bool access_open(const struct access *access, struct gateway *gateway, GError **error)
 {
-	const char *slash = access->device ? strpbrk(access->device, "/:") : NULL;
+	const char *slash = access->device ? strpbrk(access->device, "/:") : nullptr;
 	g_autofree char *device =
 		slash ? g_strndup(access->device, (size_t)(slash - access->device)) :
 			g_strdup(access->device);
@@ -228,7 +228,7 @@ bool access_open(const struct access *access, struct gateway *gateway, GError **
 GHashTable *access_names(const struct access *access, GError **error)
 {
 	g_autoptr(GBytes) bytes = load(access->names, NAMES_PATH, error);
-	GHashTable *names = bytes ? diags_names(bytes, error) : NULL;
+	GHashTable *names = bytes ? diags_names(bytes, error) : nullptr;
 
 	if (!names)
 		g_prefix_error(error, "%s: ", access->names ?: NAMES_PATH);

@@ -20,7 +20,7 @@ struct lookup {
 /* Times count from the boot, and another folder may hold other ports. */
 static char *origin_of(const struct books *books)
 {
-	g_autofree char *folder = g_canonicalize_filename(options_sysfs(books->options), NULL);
+	g_autofree char *folder = g_canonicalize_filename(options_sysfs(books->options), nullptr);
 	char boot[40];
 
 	sysfs_read(AT_FDCWD, "/proc/sys/kernel/random/boot_id", boot, sizeof(boot));
@@ -34,7 +34,7 @@ void books_init(struct books *books, const struct options *options)
 	*books = (struct books){
 		.options = options,
 		.ledger.accounts = g_ptr_array_new_with_free_func(g_free),
-		.taken = g_hash_table_new(NULL, NULL),
+		.taken = g_hash_table_new(nullptr, nullptr),
 		.lookups = g_array_new(false, false, sizeof(struct lookup)),
 	};
 	books->origin = origin_of(books);
@@ -52,7 +52,7 @@ void books_clear(struct books *books)
 char *books_default_path(const char *name)
 {
 	if (!geteuid())
-		return g_strconcat("/run/ibscope/", name, NULL);
+		return g_strconcat("/run/ibscope/", name, nullptr);
 	return g_strdup_printf("%s/ibscope/%s/%s", g_get_user_runtime_dir(), g_get_host_name(),
 			       name);
 }
@@ -92,7 +92,7 @@ void books_drop_uncovered(struct books *books)
 bool books_see_devices(const struct books *books)
 {
 	g_autofree char *path =
-		g_build_filename(options_sysfs(books->options), "class/infiniband", NULL);
+		g_build_filename(options_sysfs(books->options), "class/infiniband", nullptr);
 	g_autoptr(GPtrArray) names = sysfs_list(AT_FDCWD, path);
 
 	return names->len;

@@ -86,7 +86,7 @@ static struct live_request request_of(const struct daemon *daemon)
 static void check_counters(const struct daemon *daemon)
 {
 	g_autoptr(GPtrArray) ports = g_ptr_array_new();
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	for_each_port(&daemon->pipeline, port)
 		g_ptr_array_add(ports, &port->port);
@@ -104,7 +104,7 @@ static bool open_ports(struct daemon *daemon, GError **error)
 	if (!books_see_devices(&daemon->books))
 		return error_set(error, "there is no RDMA device yet");
 	daemon->module_inode = module_inode();
-	daemon->live = request.timing_ns ? live_open(&request, &sink, NULL) : NULL;
+	daemon->live = request.timing_ns ? live_open(&request, &sink, nullptr) : nullptr;
 	if (!daemon->live) {
 		request.timing_ns = 0;
 		daemon->live = live_open(&request, &sink, error);
@@ -125,14 +125,14 @@ static bool open_ports(struct daemon *daemon, GError **error)
 
 static void attach(struct daemon *daemon)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	detach(daemon);
 	if (open_ports(daemon, &error))
 		check_counters(daemon);
 	else
 		detach(daemon);
-	daemon_complain(&daemon->attach_problem, error ? error->message : NULL);
+	daemon_complain(&daemon->attach_problem, error ? error->message : nullptr);
 	books_mark_missing(&daemon->books);
 	books_read_pcie(&daemon->books);
 	daemon->fast_due_ns = clock_now_ns() + NS_PER_S;
@@ -157,15 +157,15 @@ static bool write_textfile(struct daemon *daemon, GError **error)
 static void publish(struct daemon *daemon)
 {
 	const struct settings *settings = &daemon->settings;
-	g_autoptr(GError) of_history = NULL, of_textfile = NULL;
+	g_autoptr(GError) of_history = nullptr, of_textfile = nullptr;
 
 	daemon->has_news = false;
 	if (settings->history)
 		books_save(&daemon->books, settings->history, daemon->live, &of_history);
 	if (settings->textfile)
 		write_textfile(daemon, &of_textfile);
-	daemon_complain(&daemon->history_problem, of_history ? of_history->message : NULL);
-	daemon_complain(&daemon->textfile_problem, of_textfile ? of_textfile->message : NULL);
+	daemon_complain(&daemon->history_problem, of_history ? of_history->message : nullptr);
+	daemon_complain(&daemon->textfile_problem, of_textfile ? of_textfile->message : nullptr);
 }
 
 static bool is_due(uint64_t *due_ns, uint64_t every_ns)
@@ -183,7 +183,7 @@ static gboolean tick(void *context)
 	struct daemon *daemon = context;
 	const uint64_t fast_every_ns = daemon->settings.fast_every_ns;
 	const bool turns = is_due(&daemon->turn_due_ns, PERIOD_NS);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	if (daemon->live ? has_module_come(daemon) : is_due(&daemon->attach_due_ns, 0))
 		attach(daemon);
@@ -226,7 +226,7 @@ static bool open_history(struct daemon *daemon, GError **error)
 {
 	const char *path = daemon->settings.history;
 	g_autofree char *folder = g_path_get_dirname(path);
-	g_autofree char *lock = g_strconcat(path, ".lock", NULL);
+	g_autofree char *lock = g_strconcat(path, ".lock", nullptr);
 	int fd;
 
 	if (books_load(&daemon->books, path, error) == LEDGER_REFUSED)
@@ -270,7 +270,7 @@ static void live_out(struct daemon *daemon, int signals)
 	ticker = g_timeout_add(1000, tick, daemon);
 	watch = g_unix_fd_add(signals, G_IO_IN, on_signal, daemon);
 	while (!daemon->job.is_interrupted)
-		g_main_context_iteration(NULL, true);
+		g_main_context_iteration(nullptr, true);
 	g_source_remove(ticker);
 	g_source_remove(watch);
 	detach(daemon);
@@ -307,7 +307,7 @@ bool daemon_run(struct daemon *daemon, GError **error)
 
 	sigemptyset(&mask);
 	sigaddset(&mask, SIGUSR1);
-	sigprocmask(SIG_BLOCK, &mask, NULL);
+	sigprocmask(SIG_BLOCK, &mask, nullptr);
 	signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
 	signal(SIGPIPE, SIG_IGN);
 	job_init(&daemon->job);

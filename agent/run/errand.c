@@ -48,7 +48,7 @@ static gboolean on_readable(int fd, GIOCondition condition, void *data)
 	}
 	if (errand_is_awaited(errand))
 		errand->done(errand->context,
-			     strlen(result->str) < result->len ? result->str : NULL);
+			     strlen(result->str) < result->len ? result->str : nullptr);
 	release(errand);
 	return G_SOURCE_REMOVE;
 }
@@ -59,7 +59,7 @@ static gboolean on_late(void *data)
 
 	errand->timer = 0;
 	kill(errand->pid, SIGKILL);
-	errand->done(errand->context, NULL);
+	errand->done(errand->context, nullptr);
 	return G_SOURCE_REMOVE;
 }
 
@@ -78,7 +78,7 @@ void errand_start(struct errand *errand, uint64_t patience_ns)
 		return;
 	}
 	errand->pipe = ends[0];
-	errand->result = g_string_new(NULL);
+	errand->result = g_string_new(nullptr);
 	errand->watch = g_unix_fd_add(errand->pipe, G_IO_IN, on_readable, errand);
 	errand->timer = g_timeout_add((guint)(patience_ns / NS_PER_MS), on_late, errand);
 }

@@ -25,7 +25,7 @@ static bool parse_ports(struct expectations *expectations, const char *text, GEr
 /* "200", "200G", "200 Gb/sec", "HDR", "4X" or "4X HDR". */
 static bool parse_rate(struct expectation *expected, const char *text)
 {
-	static const char *const units[] = { "", "G", "GB", "GBPS", "GB/S", "GB/SEC", NULL };
+	static const char *const units[] = { "", "G", "GB", "GBPS", "GB/S", "GB/SEC", nullptr };
 	g_autofree char *upper = g_ascii_strup(text, -1);
 	char *rest;
 	const double number = g_ascii_strtod(upper, &rest);

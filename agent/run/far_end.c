@@ -19,16 +19,16 @@
 static void answer(const struct port *port)
 {
 	struct access access = {};
-	g_autoptr(GHashTable) names = access_names(&access, NULL);
+	g_autoptr(GHashTable) names = access_names(&access, nullptr);
 	const struct fabric_port *peer;
 	struct mad_settings settings;
 	struct subnet *subnet;
 
-	if (!names || !access_settings(&access, &settings, NULL))
+	if (!names || !access_settings(&access, &settings, nullptr))
 		return;
 	subnet = subnet_new(&settings);
 	if (!gateway_open_port(&subnet->gateway, port->device, port->number) ||
-	    !discover_fabric(subnet, true, NULL))
+	    !discover_fabric(subnet, true, nullptr))
 		return;
 	peer = subnet->fabric->origin->peer;
 	if (!peer)
@@ -72,11 +72,11 @@ char *far_end_take(struct far_end *far_end)
 	ssize_t length;
 
 	if (!far_end->deadline_ns)
-		return NULL;
+		return nullptr;
 	poll(&(struct pollfd){ far_end->pipe, POLLIN }, 1,
 	     (int)((far_end->deadline_ns - now_ns) / NS_PER_MS));
 	length = read(far_end->pipe, text, sizeof(text));
 	close(far_end->pipe);
 	*far_end = (struct far_end){};
-	return length > 0 ? g_strndup(text, (size_t)length) : NULL;
+	return length > 0 ? g_strndup(text, (size_t)length) : nullptr;
 }

@@ -51,7 +51,7 @@ struct flight {
 static void note_port(struct block *block, void *index, struct port *copy)
 {
 	if (!block->ports)
-		block->ports = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		block->ports = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
 	g_hash_table_insert(block->ports, index, copy);
 }
 
@@ -83,7 +83,7 @@ static bool make_room(const struct flight *flight, uint64_t size, GError **error
 	if (total > flight->quota)
 		return error_set(error, "%s would pass the quota, so it ends here", flight->path);
 	for (guint i = names->len; i--;) {
-		g_autofree char *path = g_build_filename(flight->folder, names->pdata[i], NULL);
+		g_autofree char *path = g_build_filename(flight->folder, names->pdata[i], nullptr);
 		struct stat status;
 
 		if (fnmatch(NAMES, names->pdata[i], 0) || !strcmp(path, flight->path) ||
@@ -100,7 +100,7 @@ static void end_recording(struct flight *flight)
 {
 	if (flight->recorder)
 		recorder_close(g_steal_pointer(&flight->recorder),
-			       flight->failure ? NULL : &flight->failure);
+			       flight->failure ? nullptr : &flight->failure);
 }
 
 static void cut(struct flight *flight)
@@ -117,7 +117,7 @@ static void cut(struct flight *flight)
 		end_recording(flight);
 	flight->size += g_bytes_get_size(open->bytes);
 	g_queue_push_tail(&flight->blocks, g_memdup2(open, sizeof(*open)));
-	open->ports = NULL;
+	open->ports = nullptr;
 	while (flight->size > MIN(MEMORY_MAX, flight->quota / 2) ||
 	       (flight->blocks.head &&
 		((struct block *)flight->blocks.head->data)->end_ns + NS_PER_MIN < flight->cut_ns))
@@ -182,7 +182,7 @@ bool flight_tick(struct flight *flight, GError **error)
 	if (flight->recorder || clock_now_ns() >= flight->cut_ns + BLOCK_NS)
 		cut(flight);
 	if (flight->recorder &&
-	    (flight->cut_ns >= flight->until_ns || !recorder_flush(flight->recorder, NULL)))
+	    (flight->cut_ns >= flight->until_ns || !recorder_flush(flight->recorder, nullptr)))
 		end_recording(flight);
 	if (!flight->failure)
 		return true;
@@ -218,7 +218,7 @@ static bool open_recording(struct flight *flight, const char *kind, GError **err
 	cut(flight);
 	g_clear_error(&flight->failure);
 	g_free(flight->path);
-	flight->path = g_build_filename(flight->folder, name, NULL);
+	flight->path = g_build_filename(flight->folder, name, nullptr);
 	/* The wall clock may have been set since the source began. */
 	flight->header.realtime_offset_ns =
 		g_get_real_time() * (int64_t)NS_PER_US - (int64_t)clock_now_ns();
@@ -235,9 +235,9 @@ const char *flight_save(struct flight *flight, const char *kind, const char *rea
 {
 	if (!flight->header.start_ns) {
 		error_set(error, "no port has been measured yet");
-		return NULL;
+		return nullptr;
 	}
 	flight_put(flight, &(struct record){ RECORD_NOTICE, .notice = reason });
 	flight->until_ns = clock_now_ns() + flight->after_ns;
-	return flight->recorder || open_recording(flight, kind, error) ? flight->path : NULL;
+	return flight->recorder || open_recording(flight, kind, error) ? flight->path : nullptr;
 }

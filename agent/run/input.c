@@ -28,10 +28,10 @@ static bool await_input(struct input *input)
 	const guint watch = g_unix_fd_add(input->fd, G_IO_IN | G_IO_HUP, on_ready, input);
 
 	if (input->pipeline->output.file)
-		output_flush(&input->pipeline->output, NULL);
+		output_flush(&input->pipeline->output, nullptr);
 	input->is_ready = false;
 	while (!input->is_ready && !input->job->is_interrupted && !input->pipeline->is_done)
-		g_main_context_iteration(NULL, true);
+		g_main_context_iteration(nullptr, true);
 	g_source_remove(watch);
 	return input->is_ready;
 }
@@ -63,12 +63,12 @@ FILE *input_open(const char *path, const struct job *job, struct pipeline *pipel
 
 	if (fd < 0) {
 		error_set(error, "cannot read %s: %s", path, g_strerror(errno));
-		return NULL;
+		return nullptr;
 	}
 	if (isatty(fd)) {
 		error_set(error, "a recording is not text, so it cannot come from a terminal");
 		close(fd);
-		return NULL;
+		return nullptr;
 	}
 	input = g_new(struct input, 1);
 	input->fd = fd;

@@ -75,7 +75,7 @@ static bool get_id(const char *variable, guint64 *id)
 {
 	const char *text = g_getenv(variable);
 
-	return text && g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX - 1, id, NULL);
+	return text && g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX - 1, id, nullptr);
 }
 
 static struct identity find_caller(void)
@@ -88,19 +88,19 @@ static struct identity find_caller(void)
 	user = getpwuid((uid_t)uid);
 	if (!get_id("SUDO_GID", &gid))
 		gid = user ? user->pw_gid : uid;
-	return (struct identity){ NULL, true, (uid_t)uid, (gid_t)gid, user };
+	return (struct identity){ nullptr, true, (uid_t)uid, (gid_t)gid, user };
 }
 
 static int join_groups(const struct identity *who)
 {
-	return who->user ? initgroups(who->user->pw_name, who->gid) : setgroups(0, NULL);
+	return who->user ? initgroups(who->user->pw_name, who->gid) : setgroups(0, nullptr);
 }
 
 static void take_identity(void *data)
 {
 	const struct identity *who = data;
 
-	sigprocmask(SIG_SETMASK, &who->job->old_mask, NULL);
+	sigprocmask(SIG_SETMASK, &who->job->old_mask, nullptr);
 	if (who->is_sudo && (join_groups(who) || setgid(who->gid) || setuid(who->uid))) {
 		perror("ibscope: cannot become the user who ran sudo");
 		_exit(STATUS_CANNOT_RUN);
@@ -120,7 +120,7 @@ bool job_spawn(struct job *job, char **command, GError **error)
 		environment = g_environ_setenv(environment, "USER", user->pw_name, true);
 		environment = g_environ_setenv(environment, "LOGNAME", user->pw_name, true);
 	}
-	return g_spawn_async(NULL, command, environment,
+	return g_spawn_async(nullptr, command, environment,
 			     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
 				     G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
 			     take_identity, &who, &job->pid, error);
@@ -128,13 +128,13 @@ bool job_spawn(struct job *job, char **command, GError **error)
 
 static bool try_as(const struct identity *who, job_creator *create, void *context)
 {
-	const int count = getgroups(0, NULL);
+	const int count = getgroups(0, nullptr);
 	gid_t *groups = g_new(gid_t, (gsize)count);
 	const gid_t own = getegid();
 	bool ok = false;
 
 	if (getgroups(count, groups) == count && !join_groups(who)) {
-		ok = !setegid(who->gid) && !seteuid(who->uid) && create(context, NULL);
+		ok = !setegid(who->gid) && !seteuid(who->uid) && create(context, nullptr);
 		if (seteuid(0) || setegid(own) || setgroups((size_t)count, groups))
 			g_error("cannot become root again: %s", g_strerror(errno));
 	}
@@ -188,7 +188,7 @@ int job_finish(struct job *job)
 {
 	job->is_interrupted = false;
 	while (job->pid && !job->has_ended && !job->is_interrupted)
-		g_main_context_iteration(NULL, true);
+		g_main_context_iteration(nullptr, true);
 	g_source_remove(job->watch);
 	close(job->signals);
 	return job->status;

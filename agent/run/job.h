@@ -4,7 +4,6 @@
 
 #include <glib.h>
 #include <signal.h>
-#include <stdbool.h>
 
 #include "output/output.h"
 

@@ -87,14 +87,14 @@ void monitor_hurry(struct daemon *daemon)
 
 static void fire(struct daemon *daemon, enum trigger trigger, uint64_t *last_ns, const char *reason)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	const char *path = daemon->flight ? flight_save(daemon->flight, trigger_names[trigger],
 							reason, &error) :
-					    NULL;
+					    nullptr;
 
 	*last_ns = clock_now_ns();
 	daemon->triggers[trigger]++;
-	daemon->recording_failures += error != NULL;
+	daemon->recording_failures += error != nullptr;
 	monitor_hurry(daemon);
 	if (path)
 		output_notice("%s; recording to %s", reason, path);
@@ -104,7 +104,7 @@ static void fire(struct daemon *daemon, enum trigger trigger, uint64_t *last_ns,
 }
 
 /* A cause that comes again too soon waits, since the minute in memory will still hold it. */
-G_GNUC_PRINTF(4, 5)
+[[gnu::format(printf, 4, 5)]]
 static void pull(struct daemon *daemon, enum trigger trigger, struct latch *latch,
 		 const char *format, ...)
 {
@@ -112,7 +112,7 @@ static void pull(struct daemon *daemon, enum trigger trigger, struct latch *latc
 	const uint64_t covered_ns =
 		MAX(settings->after_ns, ECHO_NS + settings->options.interval_ns);
 	const uint64_t now_ns = clock_now_ns();
-	g_autofree char *reason = NULL;
+	g_autofree char *reason = nullptr;
 	va_list arguments;
 
 	if (latch->waiting || (latch->fired_ns && now_ns < latch->fired_ns + covered_ns))
@@ -131,7 +131,7 @@ static void pull(struct daemon *daemon, enum trigger trigger, struct latch *latc
 static void release(struct daemon *daemon, enum trigger trigger, struct latch *latch, bool is_last)
 {
 	const uint64_t now_ns = clock_now_ns();
-	g_autofree char *reason = NULL;
+	g_autofree char *reason = nullptr;
 
 	if (!latch->waiting ||
 	    (!is_last && now_ns < latch->fired_ns + daemon->settings.hold_off_ns))

@@ -99,7 +99,8 @@ static gboolean parse_fail_on(const char *option, const char *text, void *data, 
 	const struct parser *parser = data;
 	int choice;
 
-	if (!options_choice(option, text, (const char *[]){ "warn", "fail", NULL }, &choice, error))
+	if (!options_choice(option, text, (const char *[]){ "warn", "fail", nullptr }, &choice,
+			    error))
 		return false;
 	parser->options->forgives_warnings = choice;
 	return true;
@@ -174,12 +175,13 @@ static GArray *list_entries(struct parser *parser)
 		    "Also keep the run in this recording", "FILE" } },
 		{ OPTIONS_PORTS,
 		  { "force", 0, 0, G_OPTION_ARG_NONE, &options->may_replace,
-		    "Replace a recording that exists", NULL } },
+		    "Replace a recording that exists", nullptr } },
 		{ 0,
-		  { "json", 'j', 0, G_OPTION_ARG_NONE, &parser->is_json, "Print JSON Lines", NULL },
+		  { "json", 'j', 0, G_OPTION_ARG_NONE, &parser->is_json, "Print JSON Lines",
+		    nullptr },
 		  OPTIONS_OWN_OUTPUT },
 		{ OPTIONS_CSV,
-		  { "csv", 0, 0, G_OPTION_ARG_NONE, &parser->is_csv, "Print CSV", NULL } },
+		  { "csv", 0, 0, G_OPTION_ARG_NONE, &parser->is_csv, "Print CSV", nullptr } },
 		{ 0,
 		  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output_path,
 		    "Write the results to this file", "FILE" },
@@ -252,13 +254,13 @@ static bool take_command(const struct parser *parser, char **arguments, GError *
 bool options_parse(struct options *options, const struct usage *usage, char **arguments,
 		   GError **error)
 {
-	__attribute__((cleanup(parser_clear))) struct parser parser = { options, usage };
+	[[gnu::cleanup(parser_clear)]] struct parser parser = { options, usage };
 	g_autofree char *synopsis = g_strconcat(
-		usage->operands, usage->sets & OPTIONS_COMMAND ? " [-- COMMAND...]" : "", NULL);
-	g_autofree char *program = g_strconcat("ibscope ", usage->name, NULL);
+		usage->operands, usage->sets & OPTIONS_COMMAND ? " [-- COMMAND...]" : "", nullptr);
+	g_autofree char *program = g_strconcat("ibscope ", usage->name, nullptr);
 	g_autoptr(GOptionContext) context = g_option_context_new(synopsis);
-	GOptionGroup *group = g_option_group_new("main", "", "", &parser, NULL);
-	g_autoptr(GError) problem = NULL;
+	GOptionGroup *group = g_option_group_new("main", "", "", &parser, nullptr);
+	g_autoptr(GError) problem = nullptr;
 	g_autoptr(GArray) entries = list_entries(&parser);
 	g_auto(GStrv) left = part_values(arguments, (GOptionEntry *)entries->data);
 

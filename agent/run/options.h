@@ -74,7 +74,7 @@ struct options {
 bool options_parse(struct options *options, const struct usage *usage, char **arguments,
 		   GError **error);
 void options_clear(struct options *options);
-#define auto_options __attribute__((cleanup(options_clear))) struct options
+#define auto_options [[gnu::cleanup(options_clear)]] struct options
 
 static inline const char *options_sysfs(const struct options *options)
 {

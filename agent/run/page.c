@@ -152,7 +152,7 @@ static void take_finding(struct pipeline *pipeline, const struct finding *findin
 static void put_port(struct page *page, const struct tracked_port *tracked)
 {
 	const struct port *port = &tracked->port;
-	const struct subject subject = { &field_text("port", NULL, port->name), 1 };
+	const struct subject subject = { &field_text("port", nullptr, port->name), 1 };
 	struct congestion_summary summary;
 	struct ber_report ber;
 

@@ -178,7 +178,7 @@ int pipeline_summarise(struct pipeline *pipeline)
 	}
 	if (has_samples)
 		return STATUS_OK;
-	output_flush(&pipeline->output, NULL);
+	output_flush(&pipeline->output, nullptr);
 	output_notice("no port gave any of the counters");
 	return STATUS_UNKNOWN;
 }

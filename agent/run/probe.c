@@ -142,8 +142,8 @@ static int run_beside_port(const struct options *options, struct probing *probin
 	struct options sampling = *options;
 	struct live_request request;
 
-	sampling.operands = (char *[]){ probing->port.name, NULL };
-	sampling.counters = (char *[]){ "port_xmit_data", "port_rcv_data", NULL };
+	sampling.operands = (char *[]){ probing->port.name, nullptr };
+	sampling.counters = (char *[]){ "port_xmit_data", "port_rcv_data", nullptr };
 	sampling.interval_ns = sample_interval_ns(options, probing->plan);
 	sampling.count = 0;
 	/* Only a run with a duration goes on where the port has nothing to sample. */
@@ -156,7 +156,7 @@ static int run_beside_port(const struct options *options, struct probing *probin
 int probe_measure(const struct options *options, const struct probe_plan *plan)
 {
 	struct probing probing = { .plan = plan, .count = options->count };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	int status;
 
 	probing.prober = prober_open(&plan->request, &error);
@@ -179,7 +179,7 @@ int probe_listen(const struct options *options, const struct probe_plan *plan)
 		clock_now_ns() + (options->duration_ns ? options->duration_ns : FOR_EVER_NS);
 	struct listener listener = { plan->request.peer, plan->request.port,
 				     plan->request.timeout_ns, output_notice };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct job job;
 
 	job_init(&job);
@@ -188,7 +188,7 @@ int probe_listen(const struct options *options, const struct probe_plan *plan)
 	/* The listener's patrol wakes this loop. */
 	while (!error && !job.is_interrupted && clock_now_ns() < end_ns &&
 	       listener_check(&listener, &error))
-		g_main_context_iteration(NULL, true);
+		g_main_context_iteration(nullptr, true);
 	listener_close(&listener);
 	job_finish(&job);
 	return error ? run_fail(error) : STATUS_OK;

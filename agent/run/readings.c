@@ -20,7 +20,7 @@ static atomic_bool is_interrupted;
 void survey_show_progress(const char *what, uint64_t done, uint64_t total)
 {
 	static uint64_t next_ns;
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 
 	if (!what) {
 		progress_clear();
@@ -47,8 +47,8 @@ static void sit_out(uint64_t start_ns, uint64_t window_ns)
 					  .sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
 	uint64_t elapsed_ns;
 
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
+	sigaction(SIGINT, &action, nullptr);
+	sigaction(SIGTERM, &action, nullptr);
 	while (!is_interrupted && (elapsed_ns = clock_now_ns() - start_ns) < window_ns) {
 		g_autofree char *text = g_strdup_printf("%s of %s", units_ns((double)elapsed_ns).s,
 							units_ns((double)window_ns).s);

@@ -123,14 +123,14 @@ static void settle_terms(struct replay *replay)
 
 	replay->pipeline->duration_ns = duration_ns;
 	replay->pipeline->count = options->count ? request->schedule.count : 0;
-	replay->pipeline->module_problem = *terms->module_problem ? terms->module_problem : NULL;
+	replay->pipeline->module_problem = *terms->module_problem ? terms->module_problem : nullptr;
 	replay->pipeline->has_set_end = duration_ns || options->count || terms->has_set_end;
 	replay->end_ns = UINT64_MAX;
 	if (duration_ns && (!terms->duration_ns || duration_ns < terms->duration_ns)) {
 		replay->end_ns = replay->header.start_ns + duration_ns;
 		terms->duration_ns = duration_ns;
 	}
-	terms_make(&asked, request, duration_ns, NULL);
+	terms_make(&asked, request, duration_ns, nullptr);
 	if (!request->timing_ns)
 		terms->timing_ns = 0;
 	if (!request->phy_interval_ns)
@@ -171,7 +171,7 @@ struct replay *replay_open(const struct options *options, const struct live_requ
 	if (!open_file(replay, job, error) || !check_ports(replay, error) ||
 	    !settle_interval(replay, error)) {
 		replay_close(replay);
-		return NULL;
+		return nullptr;
 	}
 	settle_terms(replay);
 	return replay;
@@ -371,7 +371,7 @@ bool replay_is_cut(const struct replay *replay)
 
 const char *replay_module_problem(const struct replay *replay)
 {
-	return replay->was_unloaded ? LIVE_UNLOADED : NULL;
+	return replay->was_unloaded ? LIVE_UNLOADED : nullptr;
 }
 
 void replay_say_if_cut(const struct replay *replay)

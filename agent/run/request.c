@@ -77,8 +77,8 @@ struct live_request options_request(const struct options *options)
 /* The same for a command that serves every analysis: counters, PHY readings and sends. */
 struct live_request options_request_all(const struct options *options)
 {
-	static const char *const live[] = { "record", NULL };
-	static const char *const recorded[] = { "all", "ethtool", NULL };
+	static const char *const live[] = { "record", nullptr };
+	static const char *const recorded[] = { "all", "ethtool", nullptr };
 	struct live_request request = options_request(options);
 
 	if (!request.counters)

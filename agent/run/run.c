@@ -32,7 +32,7 @@ struct run {
 
 typedef bool run_test(struct run *run);
 
-static gboolean wake(void *unused)
+static gboolean wake(void *)
 {
 	return G_SOURCE_CONTINUE;
 }
@@ -42,12 +42,12 @@ static void run_until(struct run *run, run_test *is_met, uint64_t deadline_ns)
 {
 	GSource *timer = g_timeout_source_new(G_MAXINT);
 
-	g_source_set_callback(timer, wake, NULL, NULL);
+	g_source_set_callback(timer, wake, nullptr, nullptr);
 	g_source_set_ready_time(timer, deadline_ns ? (gint64)(deadline_ns / NS_PER_US + 1) : -1);
-	g_source_attach(timer, NULL);
+	g_source_attach(timer, nullptr);
 	while (!run->error && output_flush(&run->pipeline.output, &run->error) &&
 	       !(is_met && is_met(run)) && !(deadline_ns && clock_now_ns() >= deadline_ns))
-		g_main_context_iteration(NULL, true);
+		g_main_context_iteration(nullptr, true);
 	g_source_destroy(timer);
 	g_source_unref(timer);
 }
@@ -113,7 +113,7 @@ static void close_window(struct run *run)
 	struct schedule once = run->request.schedule;
 
 	if (run->job.has_ended && run->request.timing_ns)
-		run_until(run, NULL, clock_now_ns() + LINGER_NS);
+		run_until(run, nullptr, clock_now_ns() + LINGER_NS);
 	if (all_done(run) || run->pipeline.is_done)
 		return;
 	once.count = 1;
@@ -156,7 +156,7 @@ static gboolean flush_recording(void *context)
 {
 	struct pipeline *pipeline = context;
 
-	pipeline->is_done |= !recorder_flush(pipeline->recorder, NULL);
+	pipeline->is_done |= !recorder_flush(pipeline->recorder, nullptr);
 	return G_SOURCE_CONTINUE;
 }
 
@@ -246,7 +246,7 @@ static int run_replay(struct run *run)
 {
 	const bool is_paced = run->pipeline.consumer->is_paced;
 	const uint64_t start_ns = clock_now_ns();
-	g_autoptr(GError) damage = NULL;
+	g_autoptr(GError) damage = nullptr;
 
 	run->replay =
 		replay_open(run->options, &run->request, &run->job, &run->pipeline, &run->error);
@@ -256,7 +256,7 @@ static int run_replay(struct run *run)
 	if (!open_outputs(run))
 		return STATUS_UNKNOWN;
 	while (!run->error && !is_stopped(run) && replay_step(run->replay, &damage)) {
-		g_main_context_iteration(NULL, false);
+		g_main_context_iteration(nullptr, false);
 		run_until(run, is_stopped,
 			  start_ns + (is_paced ? replay_elapsed_ns(run->replay) : 0));
 	}
@@ -277,8 +277,8 @@ static void close_outputs(struct run *run)
 		run->pipeline.consumer->leave(&run->pipeline);
 	g_clear_handle_id(&run->flusher, g_source_remove);
 	if (run->pipeline.recorder)
-		recorder_close(run->pipeline.recorder, run->error ? NULL : &run->error);
-	output_close(&run->pipeline.output, run->error ? NULL : &run->error);
+		recorder_close(run->pipeline.recorder, run->error ? nullptr : &run->error);
+	output_close(&run->pipeline.output, run->error ? nullptr : &run->error);
 	if (run->replay)
 		replay_say_if_cut(run->replay);
 }

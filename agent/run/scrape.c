@@ -88,7 +88,7 @@ static double resident_bytes(void)
 
 	sysfs_read(AT_FDCWD, "/proc/self/statm", text, sizeof(text));
 	second = strchr(text, ' ');
-	return second ? g_ascii_strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : NAN;
+	return second ? g_ascii_strtod(second, nullptr) * (double)sysconf(_SC_PAGESIZE) : NAN;
 }
 
 static void put_self(struct exposition *page, const struct daemon *daemon)
@@ -120,7 +120,7 @@ static void put_self(struct exposition *page, const struct daemon *daemon)
 static void put_sweep(struct exposition *page, const struct sweeper *sweeper)
 {
 	put_one(page, "fabric_sweep_success", "Whether the last sweep of the subnet worked",
-		sweeper->metrics != NULL);
+		sweeper->metrics != nullptr);
 	put_one(page, "fabric_sweep_duration_seconds", "How long it took",
 		(double)sweeper->duration_ns / NS_PER_S);
 	g_string_append(page->text, sweeper->metrics ?: "");

@@ -93,11 +93,11 @@ static bool take_quota(const char *text, uint64_t *bytes, GError **error)
 	g_autofree char *upper = g_ascii_strup(text, -1);
 	char *unit;
 	double size = g_ascii_strtod(upper, &unit);
-	const char *prefix = *g_strchug(unit) ? strchr(prefixes, *unit) : NULL;
+	const char *prefix = *g_strchug(unit) ? strchr(prefixes, *unit) : nullptr;
 
 	if (prefix)
 		size *= (double)(UINT64_C(1) << 10 * (prefix - prefixes + 1));
-	if (!g_strv_contains((const char *[]){ "", "B", "IB", NULL }, unit + !!prefix) ||
+	if (!g_strv_contains((const char *[]){ "", "B", "IB", nullptr }, unit + !!prefix) ||
 	    !(size >= QUOTA_MIN && size < 0x1p62))
 		return error_set(error, "--quota takes a size from 64K up, such as 256M, not '%s'",
 				 text);
@@ -123,11 +123,11 @@ static void take_paths(struct settings *settings)
 {
 	g_autofree char *history = books_default_path("history");
 	g_autofree char *folder = geteuid() ? g_build_filename(g_get_user_data_dir(), "ibscope",
-							       g_get_host_name(), NULL) :
+							       g_get_host_name(), nullptr) :
 					      g_strdup("/var/lib/ibscope");
 
 	settings->listen = path_or(settings->listen, "127.0.0.1:9684");
-	settings->textfile = path_or(settings->textfile, NULL);
+	settings->textfile = path_or(settings->textfile, nullptr);
 	settings->history = path_or(settings->history, history);
 	settings->recordings = path_or(settings->recordings, folder);
 }
@@ -195,7 +195,7 @@ static bool parse_options(struct settings *settings, struct given *given, char *
 /* Starts afresh. @config, if not NULL, gets the value of --config. */
 static bool parse(struct settings *settings, char **arguments, char **config, GError **error)
 {
-	__attribute__((cleanup(given_clear))) struct given given = {};
+	[[gnu::cleanup(given_clear)]] struct given given = {};
 
 	settings_clear(settings);
 	*settings = (struct settings){ .options.interval_ns = 100 * NS_PER_MS };
@@ -222,13 +222,13 @@ static bool parse_with(struct settings *settings, const char *config, char **arg
 		g_ptr_array_extend_and_steal(all, g_steal_pointer(&operands));
 	while (*++arguments)
 		g_ptr_array_add(all, g_strdup(*arguments));
-	g_ptr_array_add(all, NULL);
-	return parse(settings, (char **)all->pdata, NULL, error);
+	g_ptr_array_add(all, nullptr);
+	return parse(settings, (char **)all->pdata, nullptr, error);
 }
 
 bool settings_parse(struct settings *settings, char **arguments, GError **error)
 {
-	g_autofree char *config = NULL;
+	g_autofree char *config = nullptr;
 
 	if (!parse(settings, arguments, &config, error))
 		return false;

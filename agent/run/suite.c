@@ -126,7 +126,7 @@ void suite_finish(struct suite *suite)
 static void raise_ber(const struct ber_result *result, struct finding finding,
 		      const struct finding_sink *sink)
 {
-	g_autofree char *sentence = NULL;
+	g_autofree char *sentence = nullptr;
 
 	if (result->verdict < VERDICT_WARN)
 		return;

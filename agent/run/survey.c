@@ -21,7 +21,7 @@ static GArray *gather_entries(struct survey *survey, const GOptionEntry *own, en
 	} shared[] = {
 		{ 0,
 		  { "all", 'a', 0, G_OPTION_ARG_NONE, &survey->is_full, "Leave nothing out",
-		    NULL } },
+		    nullptr } },
 		{ 0,
 		  { "from", 0, 0, G_OPTION_ARG_FILENAME, &survey->from,
 		    "Read a snapshot, ibnetdiscover's output or ibdiagnet2.db_csv", "FILE" } },
@@ -77,7 +77,7 @@ static struct fabric *load(const struct survey *survey, const char *path, GError
 {
 	g_autoptr(GBytes) bytes = lines_load(path, error);
 	const enum fabric_part parts = survey->parts & ~(survey->since ? PART_FIRST : 0);
-	struct fabric *fabric = bytes ? saved_parse(bytes, parts, error) : NULL;
+	struct fabric *fabric = bytes ? saved_parse(bytes, parts, error) : nullptr;
 
 	if (!fabric)
 		g_prefix_error(error, "%s: ", path);
@@ -153,14 +153,14 @@ static bool choose_ports(struct survey *survey)
 	g_autoptr(GPtrArray) matches = g_ptr_array_new();
 
 	survey->is_named = g_new0(bool, survey->fabric->ports->len);
-	survey->ports = g_ptr_array_copy(survey->fabric->ports, NULL, NULL);
+	survey->ports = g_ptr_array_copy(survey->fabric->ports, nullptr, nullptr);
 	if (!survey->is_scoped)
 		return true;
 	for (char **text = survey->options.operands; *text; text++) {
 		GPtrArray *found = lookup_all(survey->fabric, *text, &survey->error);
 
 		if (!found && survey->earlier)
-			found = lookup_all(survey->earlier, *text, NULL);
+			found = lookup_all(survey->earlier, *text, nullptr);
 		if (!found)
 			return false;
 		g_clear_error(&survey->error);
@@ -213,7 +213,7 @@ bool survey_begin_output(struct survey *survey)
 		if (!survey->map)
 			return false;
 	}
-	if (!job_open_output(&survey->output, survey->map ? NULL : path, survey->options.format,
+	if (!job_open_output(&survey->output, survey->map ? nullptr : path, survey->options.format,
 			     &survey->error))
 		return false;
 	output_header(&survey->output, &survey->fabric->header);
@@ -271,7 +271,7 @@ enum status survey_finish(struct survey *survey)
 
 enum status survey_close(struct survey *survey, enum status status)
 {
-	output_close(&survey->output, survey->error ? NULL : &survey->error);
+	output_close(&survey->output, survey->error ? nullptr : &survey->error);
 	if (!survey->error && survey->subnet && survey->subnet->vendor_silences)
 		output_notice("nodes whose registers are unread, for want of an answer: %u; "
 			      "if they have VS keys, give --keys or --vs_key",

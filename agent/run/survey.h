@@ -44,7 +44,7 @@ struct survey {
 };
 
 void survey_clear(struct survey *survey);
-#define auto_survey __attribute__((cleanup(survey_clear))) struct survey
+#define auto_survey [[gnu::cleanup(survey_clear)]] struct survey
 
 /* @usage's entries are the command's own. */
 bool survey_parse(struct survey *survey, struct usage usage, enum survey_set sets,

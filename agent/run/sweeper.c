@@ -27,14 +27,14 @@ static void take_result(void *context, const char *result)
 {
 	struct sweeper *sweeper = &((struct daemon *)context)->sweeper;
 	const bool has_worked = result && *result == '#';
-	g_autofree char *problem = has_worked ?
-					   NULL :
-					   g_strconcat("cannot sweep the fabric: ",
-						       result ?: "the sweep did not finish", NULL);
+	g_autofree char *problem =
+		has_worked ? nullptr :
+			     g_strconcat("cannot sweep the fabric: ",
+					 result ?: "the sweep did not finish", nullptr);
 
 	daemon_complain(&sweeper->problem, problem);
 	g_free(sweeper->metrics);
-	sweeper->metrics = has_worked ? g_strdup(result) : NULL;
+	sweeper->metrics = has_worked ? g_strdup(result) : nullptr;
 	sweeper->duration_ns = clock_now_ns() - sweeper->started_ns;
 }
 

@@ -11,7 +11,7 @@ void terms_make(struct terms *terms, const struct live_request *request, uint64_
 		const char *module_problem)
 {
 	g_autofree char *lists =
-		request->counters ? g_strjoinv("\n", (char **)request->counters) : NULL;
+		request->counters ? g_strjoinv("\n", (char **)request->counters) : nullptr;
 
 	*terms = (struct terms){ .release = IBSCOPE_VERSION,
 				 .duration_ns = duration_ns,
@@ -58,13 +58,13 @@ static const char *left_out(const struct port *port, const struct selection *wan
 		if (wanted->hw[i] && !kept->hw[i])
 			return port->hw_names[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool terms_check_counters(const struct terms *terms, const char *name, const char *const *counters,
 			  const GPtrArray *ports, GError **error)
 {
-	g_auto(GStrv) lists = *terms->counters ? g_strsplit(terms->counters, "\n", 0) : NULL;
+	g_auto(GStrv) lists = *terms->counters ? g_strsplit(terms->counters, "\n", 0) : nullptr;
 
 	for (guint i = 0; counters && i < ports->len; i++) {
 		struct selection wanted, kept;

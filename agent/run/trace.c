@@ -51,7 +51,7 @@ static void take_moment(struct suite_port *analysed, const struct moment *moment
 		if (!port->has_percent[activity] || percent != port->percent[activity])
 			perfetto_level(file_of(analysed), analysed->tracked->index,
 				       moment->span.start_ns, activity_name(activity),
-				       field_real("%", NULL, percent));
+				       field_real("%", nullptr, percent));
 		port->percent[activity] = percent;
 		port->has_percent[activity] = true;
 	}
@@ -78,10 +78,10 @@ static void take_rise(struct suite_port *analysed, size_t counter, uint64_t rise
 
 	if (!port->totals[counter])
 		perfetto_level(file, tracked->index, tracked->pace.first_ns, name,
-			       field_count("since start", NULL, 0));
+			       field_count("since start", nullptr, 0));
 	port->totals[counter] += rise;
 	perfetto_level(file, tracked->index, tracked->pace.last_ns, name,
-		       field_count("since start", NULL, port->totals[counter]));
+		       field_count("since start", nullptr, port->totals[counter]));
 }
 
 static void take_record(struct pipeline *pipeline, const struct record *record)

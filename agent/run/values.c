@@ -23,7 +23,7 @@ bool options_time(const char *option, const char *text, uint64_t min_ns, uint64_
 bool options_number(const char *option, const char *text, uint64_t min, uint64_t max,
 		    uint64_t *number, GError **error)
 {
-	if (g_ascii_string_to_unsigned(text, 10, min, max, number, NULL))
+	if (g_ascii_string_to_unsigned(text, 10, min, max, number, nullptr))
 		return true;
 	if (max >= INT64_MAX)
 		return error_set(error, "%s takes a whole number from %" PRIu64 " up, not '%s'",

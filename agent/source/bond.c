@@ -17,7 +17,7 @@ static bool add_slaves_or_name(GStrvBuilder *builder, const char *sysfs, const c
 	const int folder = sysfs_open_folder(AT_FDCWD, "%s/class/net/%s", sysfs, name);
 	const bool is_bond = !faccessat(folder, "bonding/slaves", F_OK, 0);
 	const bool is_ipoib = sysfs_read_number(folder, "type") == ARPHRD_INFINIBAND;
-	g_auto(GStrv) slaves = NULL;
+	g_auto(GStrv) slaves = nullptr;
 	char text[SLAVES_SIZE];
 
 	sysfs_read(folder, "bonding/slaves", text, sizeof(text));

@@ -3,7 +3,6 @@
 #define IBSCOPE_SOURCE_BOND_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Rewrites a list of names, which may be NULL, for the IPoIB bonds in @sysfs. */
 bool bond_replace_with_slaves(const char *sysfs, char ***names, GError **error);

@@ -74,7 +74,7 @@ static bool resolve(struct call *call, GError **error)
 {
 	const struct dial_request *request = call->request;
 	struct sockaddr_storage from = {}, to = {};
-	struct sockaddr *source = request->source ? (struct sockaddr *)&from : NULL;
+	struct sockaddr *source = request->source ? (struct sockaddr *)&from : nullptr;
 	struct sockaddr *peer = (struct sockaddr *)&to;
 	struct rdma_cm_id *id = call->endpoint->id;
 	/* The kernel may notice a prompt ARP reply only when this has run out. */
@@ -128,7 +128,7 @@ bool dial(struct endpoint *endpoint, struct rdma_event_channel *events,
 					      .retry_count = RETRIES,
 					      .rnr_retry_count = RNR_RETRIES };
 
-	if (rdma_create_id(events, &endpoint->id, NULL, RDMA_PS_TCP))
+	if (rdma_create_id(events, &endpoint->id, nullptr, RDMA_PS_TCP))
 		return error_set(error, "cannot make an RDMA identifier: %s", g_strerror(errno));
 	if (!resolve(&call, error) || !endpoint_open(endpoint, request->size, error))
 		return false;

@@ -99,10 +99,10 @@ static struct node *add_node(struct fabric *fabric, uint8_t *data)
 {
 	struct node *node = fabric_add(fabric, mad_get_field64(data, 0, IB_NODE_GUID_F),
 				       mad_get_field(data, 0, IB_NODE_TYPE_F),
-				       mad_get_field(data, 0, IB_NODE_NPORTS_F), NULL);
+				       mad_get_field(data, 0, IB_NODE_NPORTS_F), nullptr);
 
 	if (!node)
-		return NULL;
+		return nullptr;
 	node->system_guid = mad_get_field64(data, 0, IB_NODE_SYSTEM_GUID_F);
 	node->vendor = mad_get_field(data, 0, IB_NODE_VENDORID_F);
 	node->device = mad_get_field(data, 0, IB_NODE_DEVID_F);
@@ -136,7 +136,7 @@ static void take_node_info(struct mad_run *run, const struct mad_request *reques
 	else
 		fabric->origin = port;
 	if (!known) {
-		node->entry = from ? port : NULL;
+		node->entry = from ? port : nullptr;
 		mad_ask(run, &description, port, 0);
 	}
 	if (is_new_port) {
@@ -181,7 +181,7 @@ static bool may_run_fdr10(const struct node *node)
 static bool tell_fdr10(struct subnet *subnet, GError **error)
 {
 	static const struct mad_query query = { IB_ATTR_MLNX_EXT_PORT_INFO, .take = take_fdr10 };
-	struct mad_run *run = mad_begin(subnet, SERVICE_SUBNET, NULL);
+	struct mad_run *run = mad_begin(subnet, SERVICE_SUBNET, nullptr);
 
 	for_each_end(subnet->fabric, port) {
 		if (port->rate.speed == SPEED_QDR && may_run_fdr10(port->node))
@@ -195,7 +195,7 @@ bool discover_fabric(struct subnet *subnet, bool is_near, GError **error)
 	struct discovery discovery = { subnet->fabric, is_near };
 	struct mad_run *run = mad_begin(subnet, SERVICE_SUBNET, &discovery);
 
-	mad_ask(run, &probe, NULL, 0);
+	mad_ask(run, &probe, nullptr, 0);
 	if (!mad_finish(run, "discovering", error))
 		return false;
 	if (!subnet->fabric->origin)
@@ -257,5 +257,6 @@ bool discover_routes(struct subnet *subnet, const GPtrArray *switches, unsigned 
 
 bool discover_switch_info(struct subnet *subnet, GError **error)
 {
-	return ask_switches(mad_begin(subnet, SERVICE_SUBNET, NULL), subnet->fabric->nodes, error);
+	return ask_switches(mad_begin(subnet, SERVICE_SUBNET, nullptr), subnet->fabric->nodes,
+			    error);
 }

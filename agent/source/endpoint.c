@@ -18,7 +18,7 @@ struct rdma_event_channel *endpoint_events_open(GError **error)
 	ibv_fork_init();
 	events = rdma_create_event_channel();
 	if (events)
-		g_unix_set_fd_nonblocking(events->fd, true, NULL);
+		g_unix_set_fd_nonblocking(events->fd, true, nullptr);
 	else if (errno == EACCES || errno == EPERM)
 		error_set(error, "cannot open /dev/infiniband/rdma_cm: %s", g_strerror(errno));
 	else
@@ -47,7 +47,7 @@ struct address_text endpoint_address_text(const struct sockaddr *address)
 {
 	struct address_text text = { "?" };
 
-	getnameinfo(address, sizeof(struct sockaddr_storage), text.s, sizeof(text.s), NULL, 0,
+	getnameinfo(address, sizeof(struct sockaddr_storage), text.s, sizeof(text.s), nullptr, 0,
 		    NI_NUMERICHOST);
 	return text;
 }
@@ -68,11 +68,11 @@ static bool create_queues(struct endpoint *endpoint)
 	};
 
 	endpoint->pd = ibv_alloc_pd(verbs);
-	endpoint->channel = endpoint->pd ? ibv_create_comp_channel(verbs) : NULL;
+	endpoint->channel = endpoint->pd ? ibv_create_comp_channel(verbs) : nullptr;
 	if (!endpoint->channel)
 		return false;
-	g_unix_set_fd_nonblocking(endpoint->channel->fd, true, NULL);
-	endpoint->cq = ibv_create_cq(verbs, ENDPOINT_COMPLETIONS, NULL, endpoint->channel, 0);
+	g_unix_set_fd_nonblocking(endpoint->channel->fd, true, nullptr);
+	endpoint->cq = ibv_create_cq(verbs, ENDPOINT_COMPLETIONS, nullptr, endpoint->channel, 0);
 	attributes.send_cq = endpoint->cq;
 	attributes.recv_cq = endpoint->cq;
 	return endpoint->cq && !rdma_create_qp(endpoint->id, endpoint->pd, &attributes);

@@ -5,7 +5,6 @@
 #include <glib.h>
 #include <netdb.h>
 #include <rdma/rdma_cma.h>
-#include <stdbool.h>
 
 #define PROBE_SIZE_MAX 4096
 #define PROBE_INTERVAL_MAX_MS 60000
@@ -15,7 +14,7 @@
 
 /* The private data of a connection request, big-endian. A listener answers with the magic. */
 struct greeting {
-	char magic[8];
+	[[gnu::nonstring]] char magic[8];
 	uint32_t size, interval_ms;
 };
 

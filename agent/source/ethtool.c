@@ -59,12 +59,12 @@ void ethtool_close(struct ethtool *ethtool)
 /* In a container, /sys may show another namespace's interface of the same name. */
 static unsigned int index_of(const struct sysfs_device *device, const char *name)
 {
-	g_autofree char *path = g_strconcat("class/net/", name, "/ifindex", NULL);
+	g_autofree char *path = g_strconcat("class/net/", name, "/ifindex", nullptr);
 	const unsigned int ifindex = if_nametoindex(name);
 	char text[16];
 
 	sysfs_read(device->root, path, text, sizeof(text));
-	return strtoul(text, NULL, 10) == ifindex ? ifindex : 0;
+	return strtoul(text, nullptr, 10) == ifindex ? ifindex : 0;
 }
 
 /* A VLAN or a child interface comes later than the one that it rests on. */
@@ -80,7 +80,7 @@ static struct ethtool *attach(const struct sysfs_device *device, const struct po
 			first = ifindex;
 	}
 	if (!first)
-		return NULL;
+		return nullptr;
 	ethtool = g_new0(struct ethtool, 1);
 	ethtool->port = port;
 	ethtool->ifindex = first;
@@ -92,7 +92,7 @@ static struct ethtool *attach(const struct sysfs_device *device, const struct po
 	ethtool->socket = nl_socket_alloc();
 	if (!ethtool->socket || genl_connect(ethtool->socket)) {
 		ethtool_close(ethtool);
-		return NULL;
+		return nullptr;
 	}
 	ethtool->family = genl_ctrl_resolve(ethtool->socket, ETHTOOL_GENL_NAME);
 	nl_socket_disable_auto_ack(ethtool->socket);
@@ -155,7 +155,7 @@ static int take_fec(struct nl_msg *message, void *context)
 
 static bool read_fec(struct ethtool *ethtool)
 {
-	struct nl_msg *request = ethtool->family > 0 ? nlmsg_alloc() : NULL;
+	struct nl_msg *request = ethtool->family > 0 ? nlmsg_alloc() : nullptr;
 	struct nlattr *header;
 
 	for (size_t i = 0; i < FEC_COUNT; i++)
@@ -203,7 +203,7 @@ void ethtool_add_names(const struct sysfs_device *device, struct port *port)
 struct ethtool *ethtool_open(const struct sysfs_device *device, const struct port *port,
 			     const bool *wanted)
 {
-	struct ethtool *ethtool = NULL;
+	struct ethtool *ethtool = nullptr;
 
 	for (uint32_t i = 0; i < port->hw_count; i++) {
 		if (!wanted[i])

@@ -37,7 +37,7 @@ static void open_driver_hw(struct counter_files *files, const bool *wanted)
 	const struct port *port = files->port;
 
 	/* The kernel's answer is one page, too little for hfi1's hundreds of counters. */
-	files->nldev = files->is_sysfs ? nldev_open() : NULL;
+	files->nldev = files->is_sysfs ? nldev_open() : nullptr;
 	if (files->nldev && nldev_find(files->nldev, port->device, &files->nldev_device) &&
 	    nldev_read_stats(files->nldev, &files->nldev_device, port, &(struct sample){}))
 		return;
@@ -45,7 +45,7 @@ static void open_driver_hw(struct counter_files *files, const bool *wanted)
 	for (uint32_t i = 0; i < port->hw_count; i++) {
 		if (wanted[i])
 			files->hw[i] = (struct counter_file){
-				g_strconcat("hw_counters/", port->hw_names[i], NULL), -1, 0
+				g_strconcat("hw_counters/", port->hw_names[i], nullptr), -1, 0
 			};
 	}
 }
@@ -80,7 +80,7 @@ struct counter_files *counter_files_open(const struct sysfs_device *device, cons
 	files->is_sysfs = sysfs_is_real(files->folder);
 	for_each_counter(counter, selection->counters)
 		files->standard[counter] = (struct counter_file){
-			g_strconcat("counters/", counter_table[counter].name, NULL), -1, 0
+			g_strconcat("counters/", counter_table[counter].name, nullptr), -1, 0
 		};
 	if (selection->hw_count)
 		open_hw(files, device, selection);

@@ -20,7 +20,7 @@ static void put_event(const struct live *live, const struct stream *stream, enum
 
 void follow_start_stream(struct live *live, struct stream *stream, const struct schedule *schedule)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	if (!stream_start(stream, live->module, schedule, &error)) {
 		sink_notice(&live->sink, "%s: %s", stream->port.name, error->message);
@@ -32,7 +32,7 @@ void follow_start_stream(struct live *live, struct stream *stream, const struct 
 struct stream *follow_stream_for(struct live *live, const struct device *device, uint32_t number,
 				 uint64_t guid)
 {
-	struct stream *returning = NULL, *namesake = NULL;
+	struct stream *returning = nullptr, *namesake = nullptr;
 
 	for_each_stream(live, stream) {
 		if (stream->port.number != number)
@@ -79,7 +79,7 @@ static bool is_too_early(const struct live *live, struct stream *stream, const s
 	uint32_t offered;
 
 	if (live->is_started && !live->module_problem &&
-	    !module_port_get(live->module, port, &offered, hw_names, NULL) &&
+	    !module_port_get(live->module, port, &offered, hw_names, nullptr) &&
 	    stream->early_count++ < EARLY_SCANS_MAX)
 		return true;
 	stream->early_count = 0;
@@ -166,7 +166,7 @@ static void on_renamed(void *context, struct device *device)
 
 static void lose(struct live *live, struct stream *stream)
 {
-	stream->device = NULL;
+	stream->device = nullptr;
 	stream->is_running = false;
 	put_event(live, stream, EVENT_REMOVED);
 }
@@ -213,7 +213,7 @@ struct inventory_hooks follow_hooks(struct live *live)
 
 void follow_rescan(struct live *live)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	if (!inventory_rescan(&live->inventory, &error))
 		sink_notice(&live->sink, "%s", error->message);
@@ -228,7 +228,7 @@ static void on_unloaded(struct live *live, struct stream *stream)
 	}
 	if (!stream || !stream->is_running)
 		return;
-	stream_plan(stream, NULL, &live->request);
+	stream_plan(stream, nullptr, &live->request);
 	follow_put_port(live, stream);
 	follow_start_stream(live, stream, &live->request.schedule);
 }
@@ -243,7 +243,7 @@ static void take_event(struct live *live, struct stream *stream, const struct re
 		return;
 	live->sink.take(live->sink.context, record);
 	if (record->event->type == EVENT_REMOVED) {
-		stream->device = NULL;
+		stream->device = nullptr;
 		stream->is_running = false;
 	} else if (record->event->type == EVENT_UNLOADED) {
 		on_unloaded(live, stream);
@@ -321,7 +321,7 @@ static void take_timing(void *context, const struct record *record)
 	struct live *live = context;
 
 	if (record->type == RECORD_EVENT)
-		on_unloaded(live, NULL);
+		on_unloaded(live, nullptr);
 	else
 		live->sink.take(live->sink.context, record);
 }

@@ -35,7 +35,7 @@ static struct candidate candidate_of(const umad_port_t *port)
 				       .has_smi = !(be32toh(port->capmask) & CAPABILITY_NO_SMI) };
 
 	g_strlcpy(candidate.device, port->ca_name, sizeof(candidate.device));
-	if (!g_strv_contains((const char *[]){ "InfiniBand", "IB", NULL }, port->link_layer))
+	if (!g_strv_contains((const char *[]){ "InfiniBand", "IB", nullptr }, port->link_layer))
 		candidate.problem = "is not InfiniBand";
 	else if (port->state <= PORT_DOWN)
 		candidate.problem = "is down";
@@ -102,8 +102,9 @@ static const char *open_agent(struct gateway *gateway, enum mad_service service,
 		return errno == EACCES || errno == EPERM ?
 			       "needs root, or access to /dev/infiniband/umad*" :
 			       "has no /dev/infiniband/umad* (try `modprobe ib_umad`)";
-	agent->id = umad_register(agent->fd, mad_service_class[service], 1, 0, NULL);
-	return agent->id < 0 ? "may not send management packets, as on a virtual function" : NULL;
+	agent->id = umad_register(agent->fd, mad_service_class[service], 1, 0, nullptr);
+	return agent->id < 0 ? "may not send management packets, as on a virtual function" :
+			       nullptr;
 }
 
 static void reset(struct gateway *gateway)
@@ -141,14 +142,14 @@ static const char *open_pair(struct gateway *gateway, const struct candidate *po
 	g_snprintf(gateway->name, sizeof(gateway->name), "%s/%d", gsi->device, gsi->number);
 	gateway->guid = be64toh(smi->guid);
 	gateway->is_active = gsi->is_active;
-	return NULL;
+	return nullptr;
 }
 
 bool gateway_open(struct gateway *gateway, const char *device, unsigned int number, GError **error)
 {
 	g_autoptr(GPtrArray) candidates = list_candidates();
-	g_autoptr(GString) reasons = g_string_new(NULL);
-	const struct candidate *chosen = NULL;
+	g_autoptr(GString) reasons = g_string_new(nullptr);
+	const struct candidate *chosen = nullptr;
 
 	reset(gateway);
 	if (!candidates->len)

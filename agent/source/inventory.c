@@ -59,7 +59,7 @@ static bool is_claimed(const struct inventory *inventory, const char *name)
 	for (guint i = 0; i < inventory->devices->len; i++) {
 		const struct device *device = inventory->devices->pdata[i];
 
-		if (g_ptr_array_find(device->claims, name, NULL))
+		if (g_ptr_array_find(device->claims, name, nullptr))
 			return true;
 	}
 	return false;
@@ -85,7 +85,7 @@ static void revive(struct inventory *inventory, struct device *device)
 {
 	const struct sysfs_device sysfs = open_device(inventory, device->name);
 
-	if (reader_start(device->reader, &sysfs, device->name, NULL)) {
+	if (reader_start(device->reader, &sysfs, device->name, nullptr)) {
 		describe_ports(device);
 		inventory->hooks.revived(inventory->hooks.context, device);
 	}
@@ -151,14 +151,14 @@ static struct device *device_by_inode(const struct inventory *inventory, ino_t i
 		if (device->inode == inode && !device->is_stale)
 			return device;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Adds those of @names that have an inode. */
 static void add_devices(struct inventory *inventory, const GPtrArray *names, const ino_t *inodes,
 			GError **error)
 {
-	g_autoptr(GPtrArray) smi = NULL;
+	g_autoptr(GPtrArray) smi = nullptr;
 	bool ok = true;
 
 	for (guint i = 0; ok && i < names->len; i++) {
@@ -168,7 +168,7 @@ static void add_devices(struct inventory *inventory, const GPtrArray *names, con
 			smi = nldev_list_smi();
 		ok = device_add(inventory, names->pdata[i], inodes[i],
 				smi && g_ptr_array_find_with_equal_func(smi, names->pdata[i],
-									g_str_equal, NULL),
+									g_str_equal, nullptr),
 				error);
 	}
 }
@@ -181,7 +181,7 @@ bool inventory_rescan(struct inventory *inventory, GError **error)
 	struct device *device;
 
 	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *path = g_strconcat(CLASS "/", names->pdata[i], NULL);
+		g_autofree char *path = g_strconcat(CLASS "/", names->pdata[i], nullptr);
 		struct stat status;
 
 		if (fstatat(inventory->root, path, &status, 0) || !S_ISDIR(status.st_mode))
@@ -237,7 +237,7 @@ static bool check_names(const struct inventory *inventory, const GPtrArray *devi
 /* The members above the gap in the structure are the caller's to set first. */
 bool inventory_open(struct inventory *inventory, GError **error)
 {
-	g_autoptr(GPtrArray) names = NULL;
+	g_autoptr(GPtrArray) names = nullptr;
 
 	inventory->devices = g_ptr_array_new_with_free_func(device_free);
 	inventory->root = sysfs_open_folder(AT_FDCWD, "%s", inventory->path);

@@ -4,7 +4,6 @@
 #include <glib-unix.h>
 #include <net/if_arp.h>
 #include <netlink/msg.h>
-#include <stdbool.h>
 
 #include "source/links.h"
 
@@ -40,7 +39,7 @@ struct links *links_watch(void (*changed)(void *context), void *context)
 	if (!socket || nl_connect(socket, NETLINK_ROUTE) ||
 	    nl_socket_add_membership(socket, RTNLGRP_LINK)) {
 		nl_socket_free(socket);
-		return NULL;
+		return nullptr;
 	}
 	links = g_new(struct links, 1);
 	*links = (struct links){ socket, .changed = changed, .context = context };

@@ -57,7 +57,7 @@ static const char *serve(struct client *client, const struct ibv_wc *completion)
 	} else {
 		return "sent something that is no probe";
 	}
-	return problem ? g_strerror(problem) : NULL;
+	return problem ? g_strerror(problem) : nullptr;
 }
 
 /* One queue's worth a turn, so that a client that floods keeps no other waiting. */
@@ -69,7 +69,7 @@ static gboolean on_completions(int fd, GIOCondition condition, void *data)
 		endpoint_arm(&client->endpoint) ?
 			-1 :
 			ibv_poll_cq(client->endpoint.cq, ENDPOINT_COMPLETIONS, completions);
-	const char *problem = count < 0 ? "its completion queue failed" : NULL;
+	const char *problem = count < 0 ? "its completion queue failed" : nullptr;
 
 	for (int i = 0; i < count && !problem; i++)
 		problem = serve(client, &completions[i]);
@@ -95,7 +95,7 @@ static void admit(struct listener *listener, struct rdma_cm_id *id, const struct
 					      .private_data_len = sizeof(answer),
 					      .rnr_retry_count = RNR_RETRIES };
 	struct client *client = g_new(struct client, 1);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	*client = (struct client){
 		.listener = listener,
@@ -144,7 +144,7 @@ static gboolean on_event(int fd, GIOCondition condition, void *data)
 	rdma_ack_cm_event(held);
 
 	if (event.event == RDMA_CM_EVENT_CONNECT_REQUEST)
-		take_request(listener, event.id, is_valid ? &greeting : NULL);
+		take_request(listener, event.id, is_valid ? &greeting : nullptr);
 	else if (event.id == listener->id)
 		listener->is_gone |= event.event == RDMA_CM_EVENT_DEVICE_REMOVAL;
 	else if (event.event == RDMA_CM_EVENT_DISCONNECTED)
@@ -181,7 +181,7 @@ static bool bind_address(struct listener *listener, GError **error)
 
 	if (!endpoint_lookup(listener->address, listener->port, &address, error))
 		return false;
-	if (!rdma_create_id(listener->events, &listener->id, NULL, RDMA_PS_TCP) &&
+	if (!rdma_create_id(listener->events, &listener->id, nullptr, RDMA_PS_TCP) &&
 	    !rdma_bind_addr(listener->id, (struct sockaddr *)&address) &&
 	    !rdma_listen(listener->id, CLIENTS_MAX))
 		return true;

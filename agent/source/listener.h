@@ -10,7 +10,8 @@ struct listener {
 	uint16_t port;
 	/* How long past its interval a client may be silent. */
 	uint64_t timeout_ns;
-	void (*notice)(const char *format, ...) G_GNUC_PRINTF(1, 2);
+	[[gnu::format(printf, 1, 2)]]
+	void (*notice)(const char *format, ...);
 
 	bool is_gone;
 	struct rdma_event_channel *events;

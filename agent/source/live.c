@@ -105,7 +105,7 @@ static void await_descriptions(struct live *live)
 		}
 	}
 	while (!is_late && !all_described(live))
-		g_main_context_iteration(NULL, true);
+		g_main_context_iteration(nullptr, true);
 	g_source_remove(timer);
 }
 
@@ -120,7 +120,7 @@ static bool check_counters(const struct live *live, GError **error)
 
 static bool open_module(struct live *live, GError **error)
 {
-	g_autoptr(GError) problem = NULL;
+	g_autoptr(GError) problem = nullptr;
 
 	if (live->request.sysfs)
 		error_set(&problem, "--sysfs leaves the module out");
@@ -178,7 +178,7 @@ struct live *live_open(const struct live_request *request, const struct sink *si
 	if (open_all(live, error))
 		return live;
 	live_close(live);
-	return NULL;
+	return nullptr;
 }
 
 static void put_header(const struct live *live)

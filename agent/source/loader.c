@@ -51,9 +51,9 @@ bool loader_explain(const char *complaint, GError **error)
 
 bool loader_load(GError **error)
 {
-	const char *const command[] = { "/sbin/modprobe", IBSCOPE_FAMILY_NAME, NULL };
+	const char *const command[] = { "/sbin/modprobe", IBSCOPE_FAMILY_NAME, nullptr };
 	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
-	g_autofree char *complaint = NULL;
+	g_autofree char *complaint = nullptr;
 	int status;
 
 	if (!access("/sys/module/" IBSCOPE_FAMILY_NAME, F_OK))
@@ -67,8 +67,8 @@ bool loader_load(GError **error)
 			error,
 			"the ibscope module is not loaded, and a service or container may not "
 			"load it; `ibscope status` on the host does, or says why it cannot");
-	if (!g_spawn_sync(NULL, (char **)command, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-			  NULL, NULL, &complaint, &status, NULL))
+	if (!g_spawn_sync(nullptr, (char **)command, environment, G_SPAWN_STDOUT_TO_DEV_NULL,
+			  nullptr, nullptr, nullptr, &complaint, &status, nullptr))
 		return error_set(error,
 				 "the ibscope module is not loaded, and there is no modprobe");
 	return !status || loader_explain(complaint, error);

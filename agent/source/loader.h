@@ -3,7 +3,6 @@
 #define IBSCOPE_SOURCE_LOADER_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 bool loader_load(GError **error);
 bool loader_explain(const char *complaint, GError **error);

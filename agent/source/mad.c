@@ -77,7 +77,7 @@ struct mad_run {
 	struct flight flights[MAD_WINDOW_MAX + OVERDUE_MAX];
 };
 
-G_STATIC_ASSERT(MAD_WINDOW_MAX + OVERDUE_MAX <= 1 << FLIGHT_BITS);
+static_assert(MAD_WINDOW_MAX + OVERDUE_MAX <= 1 << FLIGHT_BITS);
 
 static void move_to(struct flight *flight, GQueue *list)
 {
@@ -109,7 +109,7 @@ struct mad_run *mad_begin(struct subnet *subnet, enum mad_service service, void 
 	run->context = context;
 	run->window = is_smp ? subnet->settings.smp_window : subnet->settings.gmp_window;
 	run->per_target = is_smp ? SMPS_PER_TARGET : GMPS_PER_TARGET;
-	run->targets = g_hash_table_new_full(NULL, NULL, NULL, target_free);
+	run->targets = g_hash_table_new_full(nullptr, nullptr, nullptr, target_free);
 	for (unsigned int i = 0; i < run->window + OVERDUE_MAX; i++)
 		move_to(&run->flights[i], &run->idle);
 	return run;
@@ -132,7 +132,7 @@ static void offer_turn(struct mad_run *run, struct target *target)
 void mad_ask(struct mad_run *run, const struct mad_query *query, const struct fabric_port *port,
 	     uint32_t modifier)
 {
-	const struct fabric_port *address = port ? end_address(port) : NULL;
+	const struct fabric_port *address = port ? end_address(port) : nullptr;
 	struct target *target = g_hash_table_lookup(run->targets, address);
 	struct queued *queued = g_new(struct queued, 1);
 
@@ -252,7 +252,7 @@ static void transmit(struct mad_run *run, struct flight *flight)
 										  &packet) ||
 	    umad_send(agent->fd, agent->id, &packet, IB_MAD_SIZE,
 		      (int)(run->subnet->settings.timeout_ns / NS_PER_MS), 0) < 0)
-		land(run, flight, NULL);
+		land(run, flight, nullptr);
 }
 
 static void launch(struct mad_run *run)
@@ -261,7 +261,7 @@ static void launch(struct mad_run *run)
 	struct flight *flight = g_queue_peek_tail(&run->idle);
 	g_autofree struct queued *queued = target->first;
 
-	target->turn.data = NULL;
+	target->turn.data = nullptr;
 	target->first = queued->next;
 	target->in_flight++;
 	offer_turn(run, target);
@@ -285,7 +285,7 @@ static void try_again(struct mad_run *run, struct flight *flight)
 	if (!flight->request.query->is_probe && flight->list == &run->overdue &&
 	    flight->target->heard_ns < flight->request.span.start_ns)
 		flight->target->is_silent = true;
-	land(run, flight, NULL);
+	land(run, flight, nullptr);
 }
 
 /* The reply holds a ClassPortInfo. A request's first redirection costs it no try. */
@@ -324,7 +324,7 @@ static void take_packet(struct mad_run *run, struct packet *packet)
 	else if (status & IB_MAD_STS_BUSY)
 		try_again(run, flight);
 	else
-		land(run, flight, status ? NULL : data_of(run, mad));
+		land(run, flight, status ? nullptr : data_of(run, mad));
 }
 
 static void mind_the_time(struct mad_run *run)
@@ -390,7 +390,7 @@ bool mad_finish(struct mad_run *run, const char *what, GError **error)
 			settings->progress(what, run->done, run->asked);
 	}
 	if (settings->progress)
-		settings->progress(NULL, 0, 0);
+		settings->progress(nullptr, 0, 0);
 	g_hash_table_unref(run->targets);
 	g_free(run);
 	return ok;

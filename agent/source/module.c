@@ -86,7 +86,7 @@ static bool receive(struct module *module, struct exchange *exchange)
 
 static gboolean on_readable(int fd, GIOCondition condition, void *data)
 {
-	for (int i = 0; i < MESSAGES_AT_ONCE && receive(data, NULL); i++)
+	for (int i = 0; i < MESSAGES_AT_ONCE && receive(data, nullptr); i++)
 		;
 	return G_SOURCE_CONTINUE;
 }
@@ -128,11 +128,11 @@ static bool transact(struct module *module, struct nl_msg *request, struct excha
 
 static int stop_sampling(struct module *module, uint32_t id)
 {
-	struct nl_msg *request = request_new(module, IBSCOPE_CMD_SAMPLE_STOP, NULL);
+	struct nl_msg *request = request_new(module, IBSCOPE_CMD_SAMPLE_STOP, nullptr);
 	struct exchange exchange = {};
 
 	nla_put_u32(request, IBSCOPE_A_ID, id);
-	transact(module, request, &exchange, NULL);
+	transact(module, request, &exchange, nullptr);
 	return exchange.error;
 }
 
@@ -174,7 +174,7 @@ struct module *module_open(module_listener *listener, void *context, GError **er
 	if (connect_family(module, error))
 		return module;
 	module_close(module);
-	return NULL;
+	return nullptr;
 }
 
 void module_close(struct module *module)
@@ -218,7 +218,7 @@ void module_sample_stop(struct module *module, uint32_t id)
 bool module_timing_start(struct module *module, uint64_t interval_ns, uint64_t trace_ns,
 			 GError **error)
 {
-	struct nl_msg *request = request_new(module, IBSCOPE_CMD_TIMING_START, NULL);
+	struct nl_msg *request = request_new(module, IBSCOPE_CMD_TIMING_START, nullptr);
 
 	nla_put_u64(request, IBSCOPE_A_INTERVAL_NS, interval_ns);
 	if (trace_ns != UINT64_MAX)
@@ -229,6 +229,6 @@ bool module_timing_start(struct module *module, uint64_t interval_ns, uint64_t t
 /* The listener has had the last report when this returns. */
 void module_timing_stop(struct module *module)
 {
-	transact(module, request_new(module, IBSCOPE_CMD_TIMING_STOP, NULL), &(struct exchange){},
-		 NULL);
+	transact(module, request_new(module, IBSCOPE_CMD_TIMING_STOP, nullptr),
+		 &(struct exchange){}, nullptr);
 }

@@ -32,7 +32,7 @@ struct nl_sock *nldev_open(void)
 		return socket;
 	}
 	nl_socket_free(socket);
-	return NULL;
+	return nullptr;
 }
 
 void nldev_close(struct nl_sock *socket)

@@ -74,10 +74,10 @@ static inline const uint8_t *next_reading(struct cursor *cursor, struct ibscope_
 	const uint8_t *payload;
 
 	if (cursor->left < sizeof(*reading))
-		return NULL;
+		return nullptr;
 	memcpy(reading, cursor->at, sizeof(*reading));
 	if (reading->length > cursor->left - sizeof(*reading))
-		return NULL;
+		return nullptr;
 	payload = cursor->at + sizeof(*reading);
 	cursor->at = payload + reading->length;
 	cursor->left -= sizeof(*reading) + reading->length;
@@ -85,9 +85,8 @@ static inline const uint8_t *next_reading(struct cursor *cursor, struct ibscope_
 }
 
 /* Many ports lack a page, so a refusal is no news. */
-static __attribute__((noinline)) void decode_phy(struct ibscope_reading reading,
-						 const uint8_t *payload, uint32_t port_index,
-						 const struct sink *sink)
+[[gnu::noinline]] static void decode_phy(struct ibscope_reading reading, const uint8_t *payload,
+					 uint32_t port_index, const struct sink *sink)
 {
 	struct phy_reading phy = { reading.time_ns + reading.duration_ns / 2,
 				   reading.source - FIRST_PHY_SOURCE };
@@ -105,7 +104,7 @@ static void decode_sample(const struct attribute *attribute, const struct decode
 	struct cursor cursor = { attribute->data, attribute->length };
 	/* mlx5 leaves PortCounters' traffic at zero: trust it only where it is all there is. */
 	uint32_t narrow_wanted = COUNTERS_ALL & ~COUNTERS_TRAFFIC, wide = 0;
-	const uint8_t *narrow = NULL, *payload;
+	const uint8_t *narrow = nullptr, *payload;
 	struct ibscope_reading reading;
 	struct span narrow_span = {};
 
@@ -120,7 +119,7 @@ static void decode_sample(const struct attribute *attribute, const struct decode
 			sample->error =
 				reading.error < 0 && reading.error > -4096 ? -reading.error : 1;
 		} else if (reading.source == IBSCOPE_SOURCE_PORT_COUNTERS) {
-			narrow = reading.length >= WIRE_PORT_COUNTERS_LENGTH ? payload : NULL;
+			narrow = reading.length >= WIRE_PORT_COUNTERS_LENGTH ? payload : nullptr;
 			narrow_span = span;
 		} else if (reading.source == IBSCOPE_SOURCE_PORT_COUNTERS_EXT) {
 			wide = wire_port_counters_ext(sample, payload, reading.length);

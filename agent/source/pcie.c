@@ -17,11 +17,11 @@ static struct pcie_link read_link(int folder, const char *speed_file, const char
 	unsigned long width;
 
 	sysfs_read(folder, speed_file, text, sizeof(text));
-	speed = g_ascii_strtod(text, NULL);
+	speed = g_ascii_strtod(text, nullptr);
 	if (!(speed > 0 && speed < 1e3))
 		return (struct pcie_link){};
 	sysfs_read(folder, width_file, text, sizeof(text));
-	width = strtoul(text, NULL, 10);
+	width = strtoul(text, nullptr, 10);
 	if (!width || width > WIDTH_MAX)
 		return (struct pcie_link){};
 	return (struct pcie_link){ (uint32_t)(speed * 1000), (uint32_t)width };

@@ -139,7 +139,7 @@ static void take_sample(struct poller *poller, struct polled_port *polled, uint6
 
 static struct polled_port *earliest(const struct poller *poller)
 {
-	struct polled_port *first = NULL;
+	struct polled_port *first = nullptr;
 
 	for (guint i = 0; i < poller->ports->len; i++) {
 		struct polled_port *polled = poller->ports->pdata[i];
@@ -168,8 +168,8 @@ void poller_run(int socket, const struct sysfs_device *device, const char *name)
 		const uint64_t wait_ns = wake_ns > now ? wake_ns - now : 0;
 		const struct timespec wait = { (time_t)(wait_ns / NS_PER_S),
 					       (long)(wait_ns % NS_PER_S) };
-		const int ready =
-			ppoll(&(struct pollfd){ socket, POLLIN, 0 }, 1, first ? &wait : NULL, NULL);
+		const int ready = ppoll(&(struct pollfd){ socket, POLLIN, 0 }, 1,
+					first ? &wait : nullptr, nullptr);
 
 		if (ready > 0 && recv(socket, &order, sizeof(order), 0) != sizeof(order))
 			break;

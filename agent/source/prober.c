@@ -34,10 +34,10 @@ static void deliver(struct prober *prober)
 	prober->hooks.take(prober->hooks.context, &probe);
 }
 
-G_GNUC_PRINTF(2, 3)
+[[gnu::format(printf, 2, 3)]]
 static void fail(struct prober *prober, const char *format, ...)
 {
-	g_autofree char *why = NULL;
+	g_autofree char *why = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -147,7 +147,7 @@ struct prober *prober_open(const struct dial_request *request, GError **error)
 	if (prober->events && dial(&prober->endpoint, prober->events, request, error))
 		return prober;
 	prober_close(prober);
-	return NULL;
+	return nullptr;
 }
 
 void prober_name_port(const struct prober *prober, struct port *port)
@@ -166,11 +166,11 @@ void prober_start(struct prober *prober, const struct prober_hooks *hooks)
 	};
 
 	prober->hooks = *hooks;
-	timerfd_settime(prober->timer, 0, &schedule, NULL);
+	timerfd_settime(prober->timer, 0, &schedule, nullptr);
 	/* Completions come first, so that other work is not counted into their times. */
 	prober->watches[WATCH_COMPLETIONS] =
 		g_unix_fd_add_full(G_PRIORITY_HIGH, prober->endpoint.channel->fd, G_IO_IN,
-				   on_completions, prober, NULL);
+				   on_completions, prober, nullptr);
 	prober->watches[WATCH_EVENTS] =
 		g_unix_fd_add(prober->events->fd, G_IO_IN, on_event, prober);
 	prober->watches[WATCH_TIMER] = g_unix_fd_add(prober->timer, G_IO_IN, on_timer, prober);

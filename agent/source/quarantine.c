@@ -73,7 +73,7 @@ static void *poll_device(void *data)
 	setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){ SOCKET_BUFFER }, sizeof(int));
 	poller_run(socket, &inmate->descriptors.device, inmate->name);
 	inmate_free(inmate);
-	return NULL;
+	return nullptr;
 }
 
 /* Waits for the next poller, and starts it. Returns 0 or an errno. */
@@ -124,7 +124,7 @@ G_NORETURN static void serve(int door)
 	prctl(PR_SET_NAME, "ibscope-reader");
 	/* The agent's handlers, such as ncurses', have no business here. */
 	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
+	sigprocmask(SIG_SETMASK, &all, nullptr);
 	mallopt(M_ARENA_MAX, 1);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
@@ -201,7 +201,7 @@ struct quarantine *quarantine_enter(int socket, const struct sysfs_device *devic
 		problem = start(quarantine) ?: hand_over(quarantine, &inmate);
 	if (problem) {
 		error_set(error, "cannot start to read %s: %s", name, g_strerror(problem));
-		return NULL;
+		return nullptr;
 	}
 	quarantine->pollers++;
 	return quarantine;

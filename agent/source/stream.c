@@ -35,7 +35,7 @@ static bool offers_all_hw(const struct stream *stream, GPtrArray *offered)
 	for (uint32_t i = 0; i < stream->port.hw_count; i++) {
 		if (stream->selection.hw[i] &&
 		    !g_ptr_array_find_with_equal_func(offered, stream->port.hw_names[i],
-						      g_str_equal, NULL))
+						      g_str_equal, nullptr))
 			return false;
 	}
 	return true;
@@ -53,7 +53,7 @@ void stream_plan(struct stream *stream, struct module *module, const struct live
 	port->source = SOURCE_SYSFS;
 	port->traffic_is_partial = stream->traffic_is_partial;
 	if (module)
-		module_port_get(module, port, &offered, hw_names, NULL);
+		module_port_get(module, port, &offered, hw_names, nullptr);
 	stream->phy_sources = offered & phy_sources_for(&stream->selection, request);
 	/* mlx5's IPoIB repeats the registers in ethtool, which would rule out the module. */
 	if (request->counters_are_optional && !port_is_roce(port) &&
@@ -127,7 +127,7 @@ static void start_phy(struct stream *stream, struct module *module, const struct
 					stream->phy_interval_ns > schedule->interval_ns);
 	/* If this fails the counters go on, and results name the source that is left. */
 	if (stream->has_phy_apart)
-		module_sample_start(module, &stream->port, id, stream->phy_sources, &own, NULL);
+		module_sample_start(module, &stream->port, id, stream->phy_sources, &own, nullptr);
 }
 
 /* Also changes the schedule of a running stream, starting with a sample now. */

@@ -24,7 +24,7 @@ struct subnet *subnet_new(const struct mad_settings *settings)
 	subnet->fabric->is_dated = true;
 	for (enum mad_service service = 0; service < SERVICE_COUNT; service++) {
 		subnet->gateway.agents[service].fd = -1;
-		subnet->notes[service] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		subnet->notes[service] = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
 	}
 	return subnet;
 }

@@ -147,7 +147,7 @@ bool sweep_counters(struct subnet *subnet, const GPtrArray *ports, uint32_t want
 	if (mad_finish(run, "reading counters", error))
 		return true;
 	for_each_item(struct fabric_port, port, ports)
-		g_clear_slist(&ability_of(subnet, port)->waiting, NULL);
+		g_clear_slist(&ability_of(subnet, port)->waiting, nullptr);
 	return false;
 }
 

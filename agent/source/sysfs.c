@@ -24,7 +24,7 @@
 
 int sysfs_open_folder(int parent, const char *format, ...)
 {
-	g_autofree char *path = NULL;
+	g_autofree char *path = nullptr;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -43,7 +43,7 @@ GPtrArray *sysfs_list(int parent, const char *path)
 {
 	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 	const int fd = sysfs_open_folder(parent, "%s", path);
-	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+	DIR *folder = fd < 0 ? nullptr : fdopendir(fd);
 	const struct dirent *entry;
 
 	if (!folder)
@@ -81,7 +81,7 @@ uint32_t sysfs_read_number(int parent, const char *path)
 	char text[32];
 
 	sysfs_read(parent, path, text, sizeof(text));
-	return (uint32_t)strtoul(text, NULL, 0);
+	return (uint32_t)strtoul(text, nullptr, 0);
 }
 
 /* The last 64 bits of hex digits with colons among them. */
@@ -111,7 +111,7 @@ GArray *sysfs_port_numbers(const struct sysfs_device *device)
 	guint64 parsed;
 
 	for (guint i = 0; i < names->len; i++) {
-		if (g_ascii_string_to_unsigned(names->pdata[i], 10, 0, 9999, &parsed, NULL))
+		if (g_ascii_string_to_unsigned(names->pdata[i], 10, 0, 9999, &parsed, nullptr))
 			g_array_append_vals(numbers, &(uint32_t){ (uint32_t)parsed }, 1);
 	}
 	return numbers;
@@ -136,7 +136,7 @@ static void add_netdev(const struct sysfs_device *device, struct port *port, con
 	netdev->is_up = sysfs_read_number(folder, "flags") & IFF_UP;
 	if (sysfs_read(folder, "address", text, sizeof(text)) &&
 	    strlen(text) == IPOIB_ADDRESS_LENGTH) {
-		netdev->can_connect = strtoul(text, NULL, 16) & IPOIB_CAN_CONNECT;
+		netdev->can_connect = strtoul(text, nullptr, 16) & IPOIB_CAN_CONNECT;
 		sysfs_read(folder, "mode", text, sizeof(text));
 		netdev->mode = strcmp(text, "connected") ? IPOIB_DATAGRAM : IPOIB_CONNECTED;
 	}
@@ -146,7 +146,7 @@ static void add_netdev(const struct sysfs_device *device, struct port *port, con
 /* An IPoIB address ends in its port's GUID; a bond's copy of one is no match. */
 void sysfs_find_ipoib(const struct sysfs_device *device, struct port *port)
 {
-	g_autoptr(GPtrArray) names = NULL;
+	g_autoptr(GPtrArray) names = nullptr;
 	char text[64];
 
 	if (port->link_layer != LINK_INFINIBAND)
@@ -154,9 +154,9 @@ void sysfs_find_ipoib(const struct sysfs_device *device, struct port *port)
 	names = sysfs_list(device->root, "class/net");
 	for (guint i = 0; port->guid && i < names->len; i++) {
 		g_autofree char *address =
-			g_strconcat("class/net/", names->pdata[i], "/address", NULL);
+			g_strconcat("class/net/", names->pdata[i], "/address", nullptr);
 		g_autofree char *bond =
-			g_strconcat("class/net/", names->pdata[i], "/bonding", NULL);
+			g_strconcat("class/net/", names->pdata[i], "/bonding", nullptr);
 
 		if (sysfs_read(device->root, address, text, sizeof(text)) &&
 		    strlen(text) == IPOIB_ADDRESS_LENGTH &&
@@ -203,7 +203,7 @@ bool sysfs_is_secondary(const struct sysfs_device *device, const struct port *po
 {
 	g_autoptr(GPtrArray) parents = sysfs_list(device->folder, "device/physfn/infiniband");
 	g_autoptr(GPtrArray) hosts = sysfs_list(device->folder, "device/../infiniband");
-	g_autofree char *label = NULL;
+	g_autofree char *label = nullptr;
 	char text[32];
 
 	if (parents->len || hosts->len)
@@ -211,7 +211,8 @@ bool sysfs_is_secondary(const struct sysfs_device *device, const struct port *po
 	if (port->link_layer != LINK_ETHERNET)
 		return false;
 	if (port->netdev_count) {
-		label = g_strconcat("class/net/", port->netdevs[0].name, "/phys_port_name", NULL);
+		label = g_strconcat("class/net/", port->netdevs[0].name, "/phys_port_name",
+				    nullptr);
 		return sysfs_read(device->root, label, text, sizeof(text)) &&
 		       !fnmatch("*pf[0-9]*[vs]f[0-9]*", text, 0);
 	}
@@ -269,7 +270,7 @@ static void correct_rate(const struct sysfs_device *device, struct port *port)
 
 bool sysfs_is_readable(int folder, const char *subfolder, const char *name)
 {
-	g_autofree char *path = g_build_filename(subfolder, name, NULL);
+	g_autofree char *path = g_build_filename(subfolder, name, nullptr);
 	struct stat status;
 
 	return !fstatat(folder, path, &status, 0) && S_ISREG(status.st_mode) &&
@@ -309,7 +310,7 @@ static void describe_device(int folder, struct port *port)
 /* mlx5 keeps them in debugfs, which only root can read, under its PCI address. */
 static void read_dcqcn(const struct sysfs_device *device, struct port *port)
 {
-	g_autoptr(GPtrArray) names = NULL;
+	g_autoptr(GPtrArray) names = nullptr;
 	char link[PATH_MAX] = "", text[32];
 	guint64 value;
 	int folder;
@@ -324,7 +325,7 @@ static void read_dcqcn(const struct sysfs_device *device, struct port *port)
 		struct parameter *next = &port->dcqcn[port->dcqcn_count];
 
 		if (!sysfs_read(folder, names->pdata[i], text, sizeof(text)) ||
-		    !g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX, &value, NULL))
+		    !g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX, &value, nullptr))
 			continue;
 		g_strlcpy(next->name, names->pdata[i], sizeof(next->name));
 		next->value = (uint32_t)value;
@@ -348,7 +349,7 @@ void sysfs_describe(const struct sysfs_device *device, struct port *port)
 			  sizeof(port->physical_state));
 	read_rate(folder, port);
 	port->has_lids = sysfs_read(folder, "lid", text, sizeof(text));
-	port->lid = (uint32_t)strtoul(text, NULL, 0);
+	port->lid = (uint32_t)strtoul(text, nullptr, 0);
 	port->lmc = sysfs_read_number(folder, "lid_mask_count");
 	port->sm_lid = sysfs_read_number(folder, "sm_lid");
 	port->capabilities = sysfs_read_number(folder, "cap_mask");

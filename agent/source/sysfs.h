@@ -13,7 +13,8 @@ struct sysfs_device {
 	int folder;
 };
 
-int sysfs_open_folder(int parent, const char *format, ...) G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 2, 3)]]
+int sysfs_open_folder(int parent, const char *format, ...);
 GPtrArray *sysfs_list(int parent, const char *path);
 bool sysfs_read(int parent, const char *path, char *text, size_t size);
 uint32_t sysfs_read_number(int parent, const char *path);

@@ -128,7 +128,7 @@ static bool select_statistics(const struct mad_request *request, uint8_t *data)
 /* NOLINTNEXTLINE(*-non-const-parameter) */
 static void take_module(struct mad_run *run, const struct mad_request *request, uint8_t *data)
 {
-	const char *text = data ? (char *)data + REGISTER_OFFSET : NULL;
+	const char *text = data ? (char *)data + REGISTER_OFFSET : nullptr;
 
 	if (text)
 		end_set_cable(request->port, text + MODULE_VENDOR, text + MODULE_PART,
@@ -143,7 +143,7 @@ bool vendor_cables(struct subnet *subnet, const GPtrArray *ports, GError **error
 
 	if (!learn_abilities(subnet, ports, error))
 		return false;
-	run = mad_begin(subnet, SERVICE_VENDOR, NULL);
+	run = mad_begin(subnet, SERVICE_VENDOR, nullptr);
 	for_each_item(struct fabric_port, port, ports) {
 		if (has_registers(subnet, port) &&
 		    (end_is_first(port) || !has_registers(subnet, port->peer)))
@@ -161,7 +161,7 @@ static bool select_configuration(const struct mad_request *request, uint8_t *dat
 static void take_configuration(struct mad_run *run, const struct mad_request *request,
 			       uint8_t *data) /* NOLINT(*-non-const-parameter) */
 {
-	const uint8_t *item = data ? data + REGISTER_OFFSET : NULL;
+	const uint8_t *item = data ? data + REGISTER_OFFSET : nullptr;
 
 	if (item &&
 	    wire_be32(item + CONFIGURATION_TYPE) ==
@@ -175,7 +175,7 @@ bool vendor_split_modes(struct subnet *subnet, const GPtrArray *ports, GError **
 	static const struct mad_query query = { ATTRIBUTE_REGISTER, .prepare = select_configuration,
 						.take = take_configuration };
 	g_autoptr(GPtrArray) switches = g_ptr_array_new();
-	const struct node *last = NULL;
+	const struct node *last = nullptr;
 	struct mad_run *run;
 
 	for_each_item(struct fabric_port, port, ports) {
@@ -187,7 +187,7 @@ bool vendor_split_modes(struct subnet *subnet, const GPtrArray *ports, GError **
 	}
 	if (!learn_abilities(subnet, switches, error))
 		return false;
-	run = mad_begin(subnet, SERVICE_VENDOR, NULL);
+	run = mad_begin(subnet, SERVICE_VENDOR, nullptr);
 	for_each_item(struct fabric_port, port, switches) {
 		if (has_registers(subnet, port))
 			mad_ask(run, &query, port, MNVDA);

@@ -21,7 +21,7 @@ int main(int argc, char **argv)
 	static struct ber_report report;
 	static struct ber_meter meter;
 	static struct differ differ;
-	const uint64_t interval_ns = argc > 1 ? strtoull(argv[1], NULL, 10) : NS_PER_MS;
+	const uint64_t interval_ns = argc > 1 ? strtoull(argv[1], nullptr, 10) : NS_PER_MS;
 	const clock_t start = clock();
 	uint64_t next_look_ns = 0, settled = 0;
 

@@ -119,7 +119,7 @@ int main(int argc, char **argv)
 {
 	for (size_t i = 0; argc == 3 && i < G_N_ELEMENTS(scenes); i++) {
 		if (!strcmp(argv[1], scenes[i].name)) {
-			run(&scenes[i], strtoull(argv[2], NULL, 10));
+			run(&scenes[i], strtoull(argv[2], nullptr, 10));
 			return 0;
 		}
 	}

@@ -34,7 +34,7 @@ static void run(char **command)
 
 int main(int argc, char **argv)
 {
-	const long rounds = argc > 2 ? strtol(argv[1], NULL, 10) : 0;
+	const long rounds = argc > 2 ? strtol(argv[1], nullptr, 10) : 0;
 	struct rusage usage;
 
 	if (rounds <= 0)

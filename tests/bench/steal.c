@@ -41,7 +41,7 @@ int main(int argc, char **argv)
 	if (sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}))
 		err(1, "sched_setscheduler");
 	start = clock_now_ns();
-	end = start + (uint64_t)(strtod(argv[1], NULL) * NS_PER_S);
+	end = start + (uint64_t)(strtod(argv[1], nullptr) * NS_PER_S);
 	for (now = start; now < end; now = clock_now_ns()) {
 		spin();
 		rounds++;

@@ -12,9 +12,9 @@
 int main(void)
 {
 	struct subnet *subnet = subnet_new(&mad_defaults);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	uint64_t best_ns = UINT64_MAX;
-	bool ok = gateway_open(&subnet->gateway, NULL, 0, &error) &&
+	bool ok = gateway_open(&subnet->gateway, nullptr, 0, &error) &&
 		  discover_fabric(subnet, false, &error);
 
 	for (int i = 0; ok && i <= SWEEPS; i++) {

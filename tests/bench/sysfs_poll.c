@@ -33,20 +33,20 @@ int main(int argc, char **argv)
 			err(1, "%s", counter_table[counter].name);
 	}
 	prctl(PR_SET_TIMERSLACK, 1);
-	interval = strtoull(argv[2], NULL, 10);
+	interval = strtoull(argv[2], nullptr, 10);
 	start = clock_now_ns();
-	end = start + (uint64_t)(strtod(argv[3], NULL) * NS_PER_S);
+	end = start + (uint64_t)(strtod(argv[3], nullptr) * NS_PER_S);
 	for (deadline = start; deadline < end && clock_now_ns() < end; deadline += interval) {
 		const struct timespec wake = { deadline / NS_PER_S, deadline % NS_PER_S };
 
-		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, nullptr);
 		for_each_counter(counter, COUNTERS_ALL) {
 			const ssize_t length = pread(files[counter], text, sizeof(text) - 1, 0);
 
 			if (length <= 0)
 				err(1, "%s", counter_table[counter].name);
 			text[length] = '\0';
-			if (strtoull(text, NULL, 10) == UINT64_MAX)
+			if (strtoull(text, nullptr, 10) == UINT64_MAX)
 				errx(1, "%s holds no count", counter_table[counter].name);
 		}
 		samples++;

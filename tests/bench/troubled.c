@@ -105,13 +105,13 @@ static void route(const struct fabric *fabric)
 
 int main(int argc, char **argv)
 {
-	g_autoptr(GBytes) bytes = argc == 3 ? lines_load(argv[1], NULL) : NULL;
-	struct fabric *fabric = bytes ? saved_parse(bytes, PARTS_ALL, NULL) : NULL;
+	g_autoptr(GBytes) bytes = argc == 3 ? lines_load(argv[1], nullptr) : nullptr;
+	struct fabric *fabric = bytes ? saved_parse(bytes, PARTS_ALL, nullptr) : nullptr;
 	double age_s;
 
 	if (!fabric)
 		errx(2, "usage: troubled TOPOLOGY HOURS");
-	age_s = g_ascii_strtod(argv[2], NULL) * 3600;
+	age_s = g_ascii_strtod(argv[2], nullptr) * 3600;
 	fabric->is_dated = true;
 	fabric->header.start_ns = (uint64_t)(age_s * NS_PER_S);
 	for_each_end(fabric, port) {

@@ -23,12 +23,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <infiniband/umad.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-#define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
+#define REAL(name) ((typeof(&name))dlsym(RTLD_NEXT, #name))
 #define FLIGHTS 2048
 #define RULES 1024
 #define for_each_item(rule, word)                              \
@@ -63,7 +62,7 @@ static double now(void)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-__attribute__((constructor)) static void load_rules(void)
+[[gnu::constructor]] static void load_rules(void)
 {
 	FILE *file = fopen("rules", "r");
 	struct rule *rule = rules;
@@ -74,7 +73,7 @@ __attribute__((constructor)) static void load_rules(void)
 			   rule->text[1], rule->text[2], rule->text[3], rule->text[4]) < 1)
 			continue;
 		for (int i = 0; i < 5; i++)
-			rule->value[i] = strtod(rule->text[i], NULL);
+			rule->value[i] = strtod(rule->text[i], nullptr);
 		rule++;
 	}
 	log_file = fopen("mads", "w");
@@ -88,7 +87,7 @@ static struct rule *find(const char *name, const struct flight *flight)
 		if (!flight || (rule->value[0] == flight->lid && rule->value[1] == flight->port))
 			return rule;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static uint64_t get(const uint8_t *at, int size)
@@ -107,7 +106,7 @@ static void put(uint8_t *at, int size, double value)
 
 static void answer_vendor(const struct flight *flight, uint8_t *mad, double age)
 {
-	const struct rule *errors = find("errors", flight), *split = find("split", NULL);
+	const struct rule *errors = find("errors", flight), *split = find("split", nullptr);
 	const int attribute = get(mad + 16, 2), id = get(mad + 20, 4);
 	uint8_t *reg = mad + 36;
 
@@ -139,14 +138,14 @@ static void answer_redirect(const struct flight *flight, uint8_t *mad)
 	mad[5] = 2;
 	memset(mad + 64, 0, 192);
 	put(mad + 64 + 28, 2, flight->lid);
-	put(mad + 64 + 33, 3, find("redirect", NULL)->value[1]);
+	put(mad + 64 + 33, 3, find("redirect", nullptr)->value[1]);
 	put(mad + 64 + 36, 4, 0x80010000);
 }
 
 static void change_counters(const struct flight *flight, uint8_t *mad, double age)
 {
 	const struct rule *load = find("load", flight), *errors = find("errors", flight);
-	struct rule *class = find("class", NULL), *busy = find("busy", NULL);
+	struct rule *class = find("class", nullptr), *busy = find("busy", nullptr);
 	const int attribute = get(mad + 16, 2);
 	uint8_t *data = mad + 64;
 
@@ -176,7 +175,7 @@ static void change_counters(const struct flight *flight, uint8_t *mad, double ag
 static void change_smp(const struct flight *flight, uint8_t *mad)
 {
 	if (get(mad + 16, 2) == 0x15)
-		mad[64 + 21] = (mad[64 + 21] & ~0x10) | (find("registers", NULL) ? 0x10 : 0);
+		mad[64 + 21] = (mad[64 + 21] & ~0x10) | (find("registers", nullptr) ? 0x10 : 0);
 	for_each_item(rule, "patch") {
 		if (!strcmp(rule->text[0], flight->target) && rule->value[1] == get(mad + 16, 2) &&
 		    rule->value[2] == get(mad + 20, 4))
@@ -200,7 +199,7 @@ static void log_request(const struct flight *flight, const uint8_t *mad)
 int umad_send(int fd, int agent, void *packet, int length, int timeout_ms, int retries)
 {
 	const uint8_t *mad = umad_get_mad(packet);
-	const struct rule *redirect = find("redirect", NULL);
+	const struct rule *redirect = find("redirect", nullptr);
 	struct flight *flight = flights;
 	int used;
 
@@ -226,14 +225,14 @@ int umad_send(int fd, int agent, void *packet, int length, int timeout_ms, int r
 		return REAL(umad_send)(fd, agent, packet, length, timeout_ms, retries);
 	flight->is_back = true;
 	flight->due = flight->sent;
-	if (mad[1] == 0x0a && find("locked", NULL))
+	if (mad[1] == 0x0a && find("locked", nullptr))
 		((struct ib_user_mad *)flight->packet)->status = ETIMEDOUT;
 	return 0;
 }
 
 static void collect(int fd)
 {
-	const struct rule *delay = find("delay", NULL);
+	const struct rule *delay = find("delay", nullptr);
 	uint8_t packet[sizeof(flights->packet)];
 	int length = 256;
 
@@ -253,7 +252,7 @@ static void collect(int fd)
 
 static struct flight *next_back(int fd)
 {
-	struct flight *next = NULL;
+	struct flight *next = nullptr;
 
 	collect(fd);
 	for (struct flight *flight = flights; flight < flights + FLIGHTS; flight++) {
@@ -261,7 +260,7 @@ static struct flight *next_back(int fd)
 		    (!next || flight->due < next->due))
 			next = flight;
 	}
-	return next && next->due <= now() ? next : NULL;
+	return next && next->due <= now() ? next : nullptr;
 }
 
 int umad_poll(int fd, int timeout_ms)
@@ -279,7 +278,7 @@ int umad_poll(int fd, int timeout_ms)
 /* Counters are as they were midway through the query, however late the machine runs. */
 int umad_recv(int fd, void *packet, int *length, int timeout_ms)
 {
-	struct flight *flight = umad_poll(fd, timeout_ms) ? NULL : next_back(fd);
+	struct flight *flight = umad_poll(fd, timeout_ms) ? nullptr : next_back(fd);
 	uint8_t *mad;
 	double age;
 
@@ -303,7 +302,7 @@ int umad_recv(int fd, void *packet, int *length, int timeout_ms)
 
 struct umad_device_node *umad_get_ca_device_list(void)
 {
-	struct umad_device_node *head = NULL;
+	struct umad_device_node *head = nullptr;
 
 	for_each_item(rule, "device") {
 		struct umad_device_node *node = malloc(sizeof(*node));

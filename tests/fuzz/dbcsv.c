@@ -9,7 +9,7 @@
 #include "run/settings.h"
 
 static const char *const commands[] = {
-	NULL,
+	nullptr,
 	"fabric links --from @file --all -o @map.html",
 	"fabric errors --from @file --all",
 	"fabric errors --from @file -j --since @other",
@@ -22,8 +22,8 @@ static const char *const commands[] = {
 /* No daemon is started, as it would listen and write wherever the input says. */
 static void read_settings(void)
 {
-	char **arguments = (char *[]){ "daemon", "--config", (char *)fuzz_path("file"), NULL };
-	g_autoptr(GError) error = NULL;
+	char **arguments = (char *[]){ "daemon", "--config", (char *)fuzz_path("file"), nullptr };
+	g_autoptr(GError) error = nullptr;
 	struct settings settings = {};
 
 	g_assert_true(settings_parse(&settings, arguments, &error) == !error);
@@ -33,7 +33,7 @@ static void read_settings(void)
 static void read_keys(struct input input)
 {
 	g_autoptr(GBytes) bytes = g_bytes_new(input.data, input.size);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct keyring keys = {};
 
 	g_assert_true(diags_keys(bytes, &keys, KEYRING_NEIGHBOURS, &error) == !error);

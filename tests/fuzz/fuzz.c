@@ -48,7 +48,7 @@ struct input input_part(struct input *input)
 
 const char *fuzz_path(const char *name)
 {
-	g_autofree char *path = g_build_filename(g_getenv("FUZZ_SCRATCH"), name, NULL);
+	g_autofree char *path = g_build_filename(g_getenv("FUZZ_SCRATCH"), name, nullptr);
 
 	return g_intern_string(path);
 }
@@ -56,7 +56,8 @@ const char *fuzz_path(const char *name)
 void fuzz_write(const char *name, struct input content)
 {
 	if (!g_file_set_contents_full(fuzz_path(name), (const char *)content.data,
-				      (gssize)content.size, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+				      (gssize)content.size, G_FILE_SET_CONTENTS_NONE, 0600,
+				      nullptr))
 		g_error("cannot write %s", fuzz_path(name));
 }
 
@@ -65,7 +66,7 @@ static char *text_of(const char *name)
 {
 	char *text;
 
-	g_assert_true(g_file_get_contents(fuzz_path(name), &text, NULL, NULL));
+	g_assert_true(g_file_get_contents(fuzz_path(name), &text, nullptr, nullptr));
 	if (*text == '-')
 		*text = '+';
 	return text;
@@ -73,7 +74,7 @@ static char *text_of(const char *name)
 
 int fuzz_command(const char *line)
 {
-	g_autofree char *whole = g_strconcat("ibscope ", line, NULL);
+	g_autofree char *whole = g_strconcat("ibscope ", line, nullptr);
 	g_auto(GStrv) words = g_strsplit(whole, " ", 0);
 	sigset_t mask;
 	int status;
@@ -86,9 +87,9 @@ int fuzz_command(const char *line)
 			*word = *name == '@' ? g_strdup(fuzz_path(name + 1)) : text_of(name + 1);
 		}
 	}
-	sigprocmask(SIG_BLOCK, NULL, &mask);
+	sigprocmask(SIG_BLOCK, nullptr, &mask);
 	status = ibscope_main((int)g_strv_length(words), words);
-	sigprocmask(SIG_SETMASK, &mask, NULL);
+	sigprocmask(SIG_SETMASK, &mask, nullptr);
 	g_assert_cmpint(status, <=, STATUS_UNKNOWN);
 	return status;
 }

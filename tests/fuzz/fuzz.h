@@ -3,7 +3,6 @@
 #define IBSCOPE_FUZZ_H
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 struct input {

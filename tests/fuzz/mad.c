@@ -242,8 +242,8 @@ int umad_close_port(int fd)
 
 void fuzz(struct input input)
 {
-	g_autofree char *line =
-		g_strconcat("fabric ", input_pick(&input, commands), " --config /dev/null", NULL);
+	g_autofree char *line = g_strconcat("fabric ", input_pick(&input, commands),
+					    " --config /dev/null", nullptr);
 
 	lies = input;
 	is_gone = false;

@@ -90,14 +90,14 @@ void fuzz(struct input input)
 	const struct sink sink = { pipeline_take, &pipeline };
 
 	pipeline_init(&pipeline, &consumer);
-	pipeline.recorder = recorder_open(fuzz_path("recorded"), true, &terms, NULL);
+	pipeline.recorder = recorder_open(fuzz_path("recorded"), true, &terms, nullptr);
 	output_open(&pipeline.output, stdout, OUTPUT_TEXT);
 	sink_put(&sink, RECORD_HEADER, .header = &header);
 	sink_put(&sink, RECORD_PORT, .port = &port);
 	take_messages(input, &sink);
 	pipeline_finish(&pipeline);
-	g_assert_true(recorder_close(pipeline.recorder, NULL));
-	output_close(&pipeline.output, NULL);
+	g_assert_true(recorder_close(pipeline.recorder, nullptr));
+	output_close(&pipeline.output, nullptr);
 	pipeline_clear(&pipeline);
 	suite_clear(&suite);
 }

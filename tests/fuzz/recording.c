@@ -65,7 +65,7 @@ static void check_state(struct input input)
 	static const struct port port = { "a/1", "a", 1, PORT_ACTIVE, .counters = COUNTERS_ALL };
 	const struct options options = { .sysfs = (char *)fuzz_path("") };
 	const bool is_live = input_byte(&input) & 1;
-	g_autofree char *state = NULL;
+	g_autofree char *state = nullptr;
 	struct account *account;
 	struct books books;
 	size_t size;
@@ -74,9 +74,9 @@ static void check_state(struct input input)
 	account = ledger_add(&books.ledger, &port);
 	account_turn(account);
 	account_turn(account);
-	g_assert_true(books_save(&books, fuzz_path("file"), is_live, NULL));
+	g_assert_true(books_save(&books, fuzz_path("file"), is_live, nullptr));
 	books_clear(&books);
-	g_assert_true(g_file_get_contents(fuzz_path("file"), &state, &size, NULL));
+	g_assert_true(g_file_get_contents(fuzz_path("file"), &state, &size, nullptr));
 	for (size_t i = 0; i < size; i++)
 		state[i] ^= (char)input_byte(&input);
 	fuzz_write("file", (struct input){ (uint8_t *)state, size });

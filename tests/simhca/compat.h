@@ -7,7 +7,7 @@
 #include <linux/netdevice.h>
 #include <rdma/ib_verbs.h>
 
-#define KERNEL_BEFORE(major, minor) (KERNEL_MAJOR * 100 + KERNEL_MINOR < (major)*100 + (minor))
+#define KERNEL_BEFORE(major, minor) (KERNEL_MAJOR * 100 + KERNEL_MINOR < (major) * 100 + (minor))
 
 #if KERNEL_BEFORE(5, 13)
 #define compat_port_num u8

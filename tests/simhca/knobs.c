@@ -37,10 +37,7 @@ static void hang_changed(struct simhca_port *port)
 	wake_up_all(&port->unhang);
 }
 
-#define KNOB(member, ...)                                                   \
-	{                                                                   \
-#member, offsetof(struct simhca_knobs, member), __VA_ARGS__ \
-	}
+#define KNOB(member, ...) { #member, offsetof(struct simhca_knobs, member), __VA_ARGS__ }
 
 static const struct knob knobs[] = {
 	KNOB(completion_delay_us, 0, MAX_DELAY_US),

@@ -20,13 +20,13 @@ static struct dial_request request = {
 static struct endpoint *join(void)
 {
 	struct endpoint *endpoint = g_new0(struct endpoint, 1);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct rdma_event_channel *events = endpoint_events_open(&error);
 
 	if (events && dial(endpoint, events, &request, &error))
 		return endpoint;
 	puts(error->message);
-	return NULL;
+	return nullptr;
 }
 
 /* Posts no more receives than it began with, so the echoes soon have nowhere to go. */

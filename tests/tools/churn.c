@@ -18,7 +18,6 @@
 #include <netlink/genl/genl.h>
 #include <poll.h>
 #include <rdma/rdma_netlink.h>
-#include <stdbool.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -99,7 +98,7 @@ static bool subscribe(void)
 		return false;
 	ask(family, IBSCOPE_CMD_SAMPLE_START, "sim0");
 	ask(family, IBSCOPE_CMD_SAMPLE_START, is_renamed() ? "renamed" : "sim1");
-	ask(family, IBSCOPE_CMD_TIMING_START, NULL);
+	ask(family, IBSCOPE_CMD_TIMING_START, nullptr);
 	return true;
 }
 
@@ -147,8 +146,8 @@ static bool rename_hca(void)
 
 	nl_connect(sock, NETLINK_RDMA);
 	nl_socket_modify_cb(sock, NL_CB_VALID, NL_CB_CUSTOM, note_index, &index);
-	nl_send_simple(sock, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET), NLM_F_DUMP, NULL,
-		       0);
+	nl_send_simple(sock, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET), NLM_F_DUMP,
+		       nullptr, 0);
 	nl_recvmsgs_default(sock);
 	nla_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, index ?: UINT32_MAX);
 	nla_put_string(request, RDMA_NLDEV_ATTR_DEV_NAME, is_renamed() ? "sim1" : "renamed");
@@ -200,7 +199,7 @@ static void *heave(void *data)
 
 	g_usleep(upheaval->pause_us);
 	upheaval->successes += upheaval->run();
-	return NULL;
+	return nullptr;
 }
 
 static void await(bool (*condition)(void), const char *what)
@@ -267,12 +266,12 @@ static bool is_connected(void)
 	if (!bind(listener, &address, sizeof(address)) && !listen(listener, 1) &&
 	    connect(client, &address, sizeof(address)) && errno == EINPROGRESS &&
 	    poll(&(struct pollfd){ listener, POLLIN }, 1, 900) > 0)
-		server = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+		server = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
 	close(listener);
 	return server >= 0;
 }
 
-static void *send_traffic(void *unused)
+static void *send_traffic(void *)
 {
 	const struct sockaddr_in address = address_of(1);
 	const int udp = open_on(0, SOCK_DGRAM);
@@ -285,7 +284,7 @@ static void *send_traffic(void *unused)
 		g_usleep(100000);
 	}
 	close(udp);
-	return NULL;
+	return nullptr;
 }
 
 /* Whether the module has traced a send since the last call. */
@@ -314,8 +313,9 @@ static void start_agent(void)
 		g_strsplit("ibscope record -t -i 0.1 -c port -o " RECORDING, " ", 0);
 
 	unlink(RECORDING);
-	if (!g_spawn_async(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-			   NULL, NULL, &agent, NULL))
+	if (!g_spawn_async(nullptr, arguments, nullptr,
+			   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, nullptr, nullptr,
+			   &agent, nullptr))
 		errx(1, "cannot start the agent");
 	await(is_recording, "the agent");
 }
@@ -331,7 +331,7 @@ static void play_round(GRand *lot)
 	await(is_connected, "a connection");
 	has_timed_a_send();
 	is_round_over = false;
-	traffic = g_thread_new("traffic", send_traffic, NULL);
+	traffic = g_thread_new("traffic", send_traffic, nullptr);
 	await(has_timed_a_send, "a timed send");
 
 	for (upheaval = upheavals; upheaval < end; upheaval++) {

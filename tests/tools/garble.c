@@ -20,7 +20,6 @@
 #include <netinet/tcp.h>
 #include <netpacket/packet.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* The kernel keeps little more than the link's header of so long a packet linear. */
@@ -54,7 +53,7 @@ static void open_end(struct end *end, const char *name, uint8_t host, const char
 	if (end->fd < 0 || !end->peer.link.sll_ifindex || strlen(peer) != 3 * INFINIBAND_ALEN - 1)
 		errx(2, "cannot send from %s to %s", name, peer);
 	for (size_t i = 0; i < INFINIBAND_ALEN; i++)
-		address[i] = strtoul(peer + 3 * i, NULL, 16);
+		address[i] = strtoul(peer + 3 * i, nullptr, 16);
 }
 
 static size_t put_ipv4(uint8_t *packet, const struct end *end, uint8_t protocol)
@@ -76,8 +75,8 @@ static size_t put_ipv6(uint8_t *packet, const struct end *end, uint8_t protocol)
 					      IPPROTO_FRAGMENT };
 	const struct ip6_hdr ip = { .ip6_vfc = 0x60,
 				    .ip6_src.s6_addr = { 0x20, 1, 0xd, 0xb8, [15] = end->host },
-				    .ip6_dst.s6_addr = { 0x20, 1, 0xd,
-							 0xb8, [15] = 3 - end->host } };
+				    .ip6_dst.s6_addr = { 0x20, 1, 0xd, 0xb8,
+							 [15] = 3 - end->host } };
 	uint8_t *next = packet + offsetof(struct ip6_hdr, ip6_nxt);
 	size_t length = sizeof(ip);
 

@@ -95,9 +95,9 @@ static int send_one(char **arguments)
 		if (*parts[1] == 's')
 			nla_put_string(request, type, parts[2]);
 		else if (*parts[1] == '3')
-			nla_put_u32(request, type, strtoul(parts[2], NULL, 0));
+			nla_put_u32(request, type, strtoul(parts[2], nullptr, 0));
 		else
-			nla_put_u64(request, type, strtoull(parts[2], NULL, 0));
+			nla_put_u64(request, type, strtoull(parts[2], nullptr, 0));
 	}
 	answer = transact(request);
 	printf("%s: %s\n", strerror(answer.error), answer.sentence);
@@ -236,10 +236,10 @@ static int neglect(const char *device)
 static long count_skbs(void)
 {
 	FILE *shrink = fopen(SKB_CACHE "shrink", "w");
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 
 	if (!shrink || fputs("1", shrink) < 0 || fclose(shrink) ||
-	    !g_file_get_contents(SKB_CACHE "objects", &text, NULL, NULL))
+	    !g_file_get_contents(SKB_CACHE "objects", &text, nullptr, nullptr))
 		err(2, SKB_CACHE);
 	return atol(text);
 }

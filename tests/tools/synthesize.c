@@ -259,9 +259,9 @@ int main(int argc, char **argv)
 	};
 	struct terms terms = { .timing_ns = TICK_NS, .counters = "all" };
 	g_autoptr(GOptionContext) context = g_option_context_new("FILE");
-	GError *error = NULL;
+	GError *error = nullptr;
 
-	g_option_context_add_main_entries(context, entries, NULL);
+	g_option_context_add_main_entries(context, entries, nullptr);
 	if (!g_option_context_parse(context, &argc, &argv, &error) || argc != 2 || samples < 50)
 		errx(2, "%s", error ? error->message : "name a file, and 50 samples or more");
 	terms.trace_ns = send_count ? 0 : NS_PER_MS;

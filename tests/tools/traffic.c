@@ -71,7 +71,7 @@ static void serve(int listener)
 	g_autofree int *fds = g_new(int, flows);
 
 	for (int i = 0; i < flows; i++)
-		fds[i] = must(accept(listener, NULL, NULL), "accept");
+		fds[i] = must(accept(listener, nullptr, nullptr), "accept");
 	g_usleep(pause_ms * 1000UL);
 	for (int round = 0; round < rounds; round++) {
 		for (int i = 0; i < writes; i++)
@@ -167,8 +167,9 @@ int main(int argc, char **argv)
 	char service[16];
 	double ns;
 
-	g_option_context_add_main_entries(context, entries, NULL);
-	if (!g_option_context_parse(context, &argc, &argv, NULL) || argc != 2 || size > WRITE_MAX)
+	g_option_context_add_main_entries(context, entries, nullptr);
+	if (!g_option_context_parse(context, &argc, &argv, nullptr) || argc != 2 ||
+	    size > WRITE_MAX)
 		errx(2, "see --help");
 	snprintf(service, sizeof(service), "%d", port);
 	if (getaddrinfo(argv[1], service, &hints, &address))

@@ -96,7 +96,7 @@ static uint32_t below(uint64_t limit)
 static void transmit(uint64_t from, uint32_t length, __be32 flags, bool is_tracked)
 {
 	union tcp_word_hdr tcp = { .hdr.seq = htonl((uint32_t)from) };
-	struct ibscope_send *send = is_tracked ? &sends[model.count] : NULL;
+	struct ibscope_send *send = is_tracked ? &sends[model.count] : nullptr;
 
 	tcp.words[3] = flags;
 	if (send) {
@@ -189,7 +189,7 @@ static void complete(unsigned int index, bool has_failed)
 	if (!send->skb)
 		return;
 	truths[index].has_failed = has_failed;
-	send->skb = NULL;
+	send->skb = nullptr;
 	send->outcome = has_failed ? IBSCOPE_TALLY_FAILED : IBSCOPE_TALLY_CONNECTED;
 	send->completion_ns = has_failed ? 0 : model.now_ns - send->posted_ns;
 	if (!send->awaits_ack)
@@ -354,5 +354,5 @@ int main(void)
 	};
 
 	dice = g_rand_new_with_seed(1);
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,7 +12,7 @@
 #include "analysis/ber.h"
 #include "analysis/poisson.h"
 
-#define assert_near(value, wanted, share) assert_true(fabs((value) / (wanted)-1) <= (share))
+#define assert_near(value, wanted, share) assert_true(fabs((value) / (wanted) - 1) <= (share))
 
 #define LIMIT 1e-12
 #define STEP_NS (100 * NS_PER_MS)
@@ -220,13 +220,13 @@ static void overrides_reach_only_their_mode_and_kind(void **state)
 {
 	struct ber_policy policy = {};
 
-	assert_true(ber_policy_set_threshold(&policy, "STD-RS:raw=1e-8,1e-7", NULL));
-	assert_true(ber_policy_set_threshold(&policy, "1e-14", NULL));
+	assert_true(ber_policy_set_threshold(&policy, "STD-RS:raw=1e-8,1e-7", nullptr));
+	assert_true(ber_policy_set_threshold(&policy, "1e-14", nullptr));
 	assert_true(ber_policy_limit(&policy, FEC_RS_528, BER_RAW).warn == 1e-8);
 	assert_true(ber_policy_limit(&policy, FEC_RS_544, BER_RAW).fail == 1e-4);
 	assert_true(ber_policy_limit(&policy, FEC_UNKNOWN, BER_RAW).fail == 0);
 	assert_true(ber_policy_limit(&policy, FEC_RS_271, BER_EFFECTIVE).fail == 1e-14);
-	assert_true(ber_policy_set_reciprocal(&policy, "0", NULL) && policy.lists_all);
+	assert_true(ber_policy_set_reciprocal(&policy, "0", nullptr) && policy.lists_all);
 }
 
 int main(void)
@@ -245,5 +245,5 @@ int main(void)
 		cmocka_unit_test(overrides_reach_only_their_mode_and_kind),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

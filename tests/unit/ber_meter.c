@@ -12,7 +12,7 @@
 #include "analysis/delta.h"
 #include "model/phy.h"
 
-#define assert_near(value, wanted, share) assert_true(fabs((value) / (wanted)-1) <= (share))
+#define assert_near(value, wanted, share) assert_true(fabs((value) / (wanted) - 1) <= (share))
 
 /* Places in the whole PPCNT register, and in PortExtendedSpeedsCounters. */
 enum { MS = 0x08, BITS = 0x10, SYMBOL = 0x18, LANES = 0x28, RATIOS = 0x6a };
@@ -209,5 +209,5 @@ int main(void)
 		cmocka_unit_test(bits_follow_a_change_of_rate_and_a_restart_forgets),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -263,7 +263,7 @@ static struct outcome play_late(double load, double period, double late, unsigne
 		shown = refreshed;
 	}
 	outcome.peak = detector_peak(&detector);
-	outcome.scene = NULL;
+	outcome.scene = nullptr;
 	return outcome;
 }
 
@@ -297,5 +297,5 @@ int main(void)
 		cmocka_unit_test(both_ends_must_be_seen),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

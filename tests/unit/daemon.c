@@ -165,19 +165,19 @@ static void fly(struct flight *flight, uint64_t samples)
 static void a_recording_is_whole_after_its_start_was_forgotten(void **state)
 {
 	const uint64_t samples = 200000, quota = 512 << 10;
-	g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+	g_autofree char *folder = g_dir_make_tmp(nullptr, nullptr);
 	struct flight *flight = flight_new(folder, quota, 0);
-	g_autofree char *path = NULL;
+	g_autofree char *path = nullptr;
 	uint64_t last = 0, count = 0;
 	struct player *player;
 	struct record record;
 
 	fly(flight, samples);
-	path = g_strdup(flight_save(flight, "signal", "why", NULL));
+	path = g_strdup(flight_save(flight, "signal", "why", nullptr));
 	flight_free(flight);
-	player = player_open(fopen(path, "re"), path, NULL);
+	player = player_open(fopen(path, "re"), path, nullptr);
 	assert_false(remove(path) || remove(folder));
-	while (player_next(player, &record, NULL)) {
+	while (player_next(player, &record, nullptr)) {
 		if (record.type != RECORD_SAMPLE)
 			continue;
 		assert_true(!last || record.sample->time_ns == last + 1);
@@ -201,5 +201,5 @@ int main(void)
 		cmocka_unit_test(a_recording_is_whole_after_its_start_was_forgotten),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

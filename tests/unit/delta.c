@@ -203,5 +203,5 @@ int main(void)
 		cmocka_unit_test_setup(a_returning_device_starts_afresh, reset_state),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -129,5 +129,5 @@ int main(void)
 		cmocka_unit_test(one_slow_value_in_a_hundred_is_the_maximum_alone),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

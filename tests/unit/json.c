@@ -23,14 +23,14 @@ static char *line_of(const struct field *fields, size_t count)
 static void fields_nest_in_any_order_and_absent_ones_are_left_out(void **state)
 {
 	const struct field fields[] = {
-		field_real("a.nan", NULL, NAN),
-		field_count("a.x", NULL, UINT64_MAX),
-		field_bool("ab.x", NULL, true),
-		field_text("none", NULL, NULL),
-		field_if(false, field_count("c.x", NULL, 1)),
-		field_count(NULL, "TITLE", 1),
-		field_names("names", NULL, ((const char *[]){ "\"\\/", "\033é\xff", NULL })),
-		field_guid("a.y.z", NULL, 0xab),
+		field_real("a.nan", nullptr, NAN),
+		field_count("a.x", nullptr, UINT64_MAX),
+		field_bool("ab.x", nullptr, true),
+		field_text("none", nullptr, nullptr),
+		field_if(false, field_count("c.x", nullptr, 1)),
+		field_count(nullptr, "TITLE", 1),
+		field_names("names", nullptr, ((const char *[]){ "\"\\/", "\033é\xff", nullptr })),
+		field_guid("a.y.z", nullptr, 0xab),
 	};
 	g_autofree char *line = line_of(fields, G_N_ELEMENTS(fields));
 
@@ -43,9 +43,9 @@ static void a_line_may_outgrow_its_buffer_at_any_place(void **state)
 {
 	for (size_t length = 0; length < LINE_SIZE + 8; length++) {
 		g_autofree char *text = g_strnfill(length, 'x');
-		const struct field fields[] = { field_text("a", NULL, text),
-						field_count("b", NULL, length),
-						field_real("c", NULL, -1e-300) };
+		const struct field fields[] = { field_text("a", nullptr, text),
+						field_count("b", nullptr, length),
+						field_real("c", nullptr, -1e-300) };
 		g_autofree char *line = line_of(fields, G_N_ELEMENTS(fields));
 		g_autofree char *expected = g_strdup_printf(
 			"{\"type\":\"t\",\"a\":\"%s\",\"b\":%zu,\"c\":-1e-300}\n", text, length);
@@ -56,7 +56,7 @@ static void a_line_may_outgrow_its_buffer_at_any_place(void **state)
 
 static void assert_as_printf(double real)
 {
-	g_autofree char *line = line_of(&field_real("r", NULL, real), 1);
+	g_autofree char *line = line_of(&field_real("r", nullptr, real), 1);
 	g_autofree char *expected = g_strdup_printf("{\"type\":\"t\",\"r\":%.10g}\n", real);
 
 	assert_string_equal(line, expected);
@@ -83,5 +83,5 @@ int main(void)
 		cmocka_unit_test(reals_come_out_as_from_printf),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,7 +8,6 @@
 #include <linux/if_ether.h>
 #include <linux/ip.h>
 #include <setjmp.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #include <cmocka.h>
@@ -36,7 +35,7 @@ typedef int64_t atomic64_t;
 #define TASK_COMM_LEN 16
 
 #define atomic64_read(value) (*(value))
-#define hash_64(value, bits) ((u64)(value) * (bits)*0)
+#define hash_64(value, bits) ((u64)(value) * (bits) * 0)
 #define hash_ptr(pointer, bits) hash_64((uintptr_t)(pointer), bits)
 #define before(a, b) ((int32_t)((a) - (b)) < 0)
 #define after(a, b) before(b, a)

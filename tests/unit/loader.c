@@ -13,7 +13,7 @@
 
 static void expect(const char *complaint, const char *pattern)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	assert_false(loader_explain(complaint, &error));
 	if (!g_pattern_match_simple(pattern, error->message))
@@ -45,5 +45,5 @@ int main(void)
 		cmocka_unit_test(an_unknown_complaint_is_passed_on_in_one_line),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,8 +8,6 @@
 
 #include "output/page.h"
 
-PAGE_ASSET(test_asset, "third_party/uplot/LICENSE");
-
 static char *fill(const char *template, enum slot_type type, const char *value)
 {
 	char *page;
@@ -35,22 +33,12 @@ static void json_cannot_end_its_script(void **state)
 	assert_string_equal(page, "[\"\\u003c/script>\\u003c!--\"]");
 }
 
-static void an_asset_is_its_file(void **state)
-{
-	g_autofree char *page = fill("{{a}}", SLOT_MARKUP, test_asset);
-	g_autofree char *file = NULL;
-
-	assert_true(g_file_get_contents("third_party/uplot/LICENSE", &file, NULL, NULL));
-	assert_string_equal(page, file);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(text_stays_text),
 		cmocka_unit_test(json_cannot_end_its_script),
-		cmocka_unit_test(an_asset_is_its_file),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

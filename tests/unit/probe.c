@@ -70,5 +70,5 @@ int main(void)
 		cmocka_unit_test(queueing_is_the_completion_above_the_floor),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

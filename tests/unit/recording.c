@@ -56,9 +56,7 @@ static void every_member_of_every_record_is_stored(void **state)
 {
 	ASSERT_COVERED(ENTRY_TERMS, struct terms);
 	ASSERT_COVERED(ENTRY_HEADER, struct header);
-	/* GCC 12 misses the padding that follows an array of padded structures. */
-	ASSERT_COVERED(ENTRY_PORT, struct port,
-		       memset((char *)&it + offsetof(struct port, hw_wraps) + 1, 0, 2));
+	ASSERT_COVERED(ENTRY_PORT, struct port);
 	ASSERT_COVERED(ENTRY_EVENT, struct event);
 	ASSERT_COVERED(ENTRY_LOSS, struct loss);
 	ASSERT_COVERED(ENTRY_FLOW, struct flow_report, it.flow.reserved = it.flow.id.reserved = 0);
@@ -101,7 +99,7 @@ static void assert_same_sample(const struct sample *a, const struct sample *b)
 
 static struct recorder *begin(void)
 {
-	struct recorder *recorder = recorder_open(path, true, &(struct terms){ "9.9" }, NULL);
+	struct recorder *recorder = recorder_open(path, true, &(struct terms){ "9.9" }, nullptr);
 
 	recorder_put(recorder, &(struct record){ RECORD_HEADER, .header = &header });
 	recorder_put(recorder, &(struct record){ RECORD_PORT, 3, .port = &port });
@@ -110,11 +108,11 @@ static struct recorder *begin(void)
 
 static GString *end(struct recorder *recorder)
 {
-	g_autofree char *bytes = NULL;
+	g_autofree char *bytes = nullptr;
 	gsize size;
 
-	assert_true(recorder_close(recorder, NULL));
-	assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+	assert_true(recorder_close(recorder, nullptr));
+	assert_true(g_file_get_contents(path, &bytes, &size, nullptr));
 	return g_string_new_len(bytes, (gssize)size);
 }
 
@@ -128,7 +126,7 @@ static GString *record_samples(unsigned int count, unsigned int in_a_block)
 		any_sample(dice, &sample);
 		recorder_put(recorder, &(struct record){ RECORD_SAMPLE, 3, .sample = &sample });
 		if (i % in_a_block == 0)
-			recorder_flush(recorder, NULL);
+			recorder_flush(recorder, nullptr);
 	}
 	return end(recorder);
 }
@@ -141,10 +139,10 @@ struct outcome {
 /* Whatever samples come must be the recorded ones, after the first @skipped. */
 static struct outcome play(char *bytes, size_t size, unsigned int skipped)
 {
-	struct player *player = player_open(fmemopen(bytes, size, "r"), "it", NULL);
+	struct player *player = player_open(fmemopen(bytes, size, "r"), "it", nullptr);
 	g_autoptr(GRand) dice = g_rand_new_with_seed(1);
 	struct outcome outcome = { .has_failed = true };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct sample expected;
 	struct record record;
 
@@ -213,15 +211,15 @@ static void a_block_kept_in_memory_can_be_saved_without_the_earlier(void **state
 	g_autoptr(GRand) dice = g_rand_new_with_seed(1);
 	struct encoder *encoder = encoder_new();
 	struct recorder *recorder = begin();
-	g_autoptr(GString) file = NULL;
+	g_autoptr(GString) file = nullptr;
 	struct sample sample;
 
 	for (unsigned int i = 1; i <= 30; i++) {
-		g_autoptr(GBytes) block = NULL;
+		g_autoptr(GBytes) block = nullptr;
 
 		any_sample(dice, &sample);
 		encoder_put(encoder, &(struct record){ RECORD_SAMPLE, 3, .sample = &sample });
-		block = i % 10 ? NULL : encoder_cut(encoder);
+		block = i % 10 ? nullptr : encoder_cut(encoder);
 		if (block && i > 10)
 			recorder_put_block(recorder, block);
 	}
@@ -235,7 +233,7 @@ static void a_loss_after_the_last_sample_is_not_recorded(void **state)
 {
 	const struct sink sink = { pipeline_take, &(struct pipeline){} };
 	struct pipeline *pipeline = sink.context;
-	g_autoptr(GString) file = NULL;
+	g_autoptr(GString) file = nullptr;
 	uint64_t size;
 
 	pipeline_init(pipeline, &(struct consumer){ .is_quiet = true });
@@ -243,10 +241,10 @@ static void a_loss_after_the_last_sample_is_not_recorded(void **state)
 	sink_put(&sink, RECORD_PORT, 3, .port = &port);
 	sink_put(&sink, RECORD_SAMPLE, 3, .sample = &(struct sample){ .present = 1 });
 	pipeline->recorder = begin();
-	recorder_flush(pipeline->recorder, NULL);
+	recorder_flush(pipeline->recorder, nullptr);
 	size = recorder_size(pipeline->recorder);
 	sink_put(&sink, RECORD_LOSS, 3, .loss = &(struct loss){ .missed = 1 });
-	recorder_flush(pipeline->recorder, NULL);
+	recorder_flush(pipeline->recorder, nullptr);
 	assert_int_equal(recorder_size(pipeline->recorder), size);
 	file = end(pipeline->recorder);
 	pipeline_clear(pipeline);
@@ -314,8 +312,8 @@ int main(void)
 	};
 	int failures;
 
-	close(g_file_open_tmp(NULL, &path, NULL));
-	failures = cmocka_run_group_tests(tests, NULL, NULL);
+	close(g_file_open_tmp(nullptr, &path, nullptr));
+	failures = cmocka_run_group_tests(tests, nullptr, nullptr);
 	unlink(path);
 	return failures;
 }

@@ -15,19 +15,19 @@
 
 static struct fabric *parse_part(GBytes *bytes, size_t size, GError **error)
 {
-	g_autoptr(GBytes) part = g_bytes_new(g_bytes_get_data(bytes, NULL), size);
+	g_autoptr(GBytes) part = g_bytes_new(g_bytes_get_data(bytes, nullptr), size);
 
 	return saved_parse(part, PARTS_ALL, error);
 }
 
 static void cut_everywhere(GBytes *bytes, size_t step)
 {
-	struct fabric *whole = saved_parse(bytes, PARTS_ALL, NULL);
+	struct fabric *whole = saved_parse(bytes, PARTS_ALL, nullptr);
 	const struct census expected = census_take(whole);
 
 	assert_true(expected.links > 0);
 	for (size_t size = 1; size < g_bytes_get_size(bytes); size += step) {
-		g_autoptr(GError) error = NULL;
+		g_autoptr(GError) error = nullptr;
 		struct fabric *part = parse_part(bytes, size, &error);
 
 		if (part) {
@@ -44,23 +44,23 @@ static void cut_everywhere(GBytes *bytes, size_t step)
 
 static void test_cut_topology(void **state)
 {
-	g_autoptr(GBytes) bytes = lines_load("tests/fabric/mixed.topo", NULL);
+	g_autoptr(GBytes) bytes = lines_load("tests/fabric/mixed.topo", nullptr);
 
 	cut_everywhere(bytes, 1);
 }
 
 static void test_cut_db_csv(void **state)
 {
-	g_autoptr(GBytes) bytes = lines_load("tests/fabric/small.db_csv", NULL);
+	g_autoptr(GBytes) bytes = lines_load("tests/fabric/small.db_csv", nullptr);
 
 	cut_everywhere(bytes, 1);
 }
 
 static void test_cut_snapshot(void **state)
 {
-	g_autoptr(GBytes) source = lines_load("tests/fabric/small.db_csv", NULL);
-	struct fabric *fabric = saved_parse(source, PARTS_ALL, NULL);
-	g_autoptr(GBytes) bytes = NULL;
+	g_autoptr(GBytes) source = lines_load("tests/fabric/small.db_csv", nullptr);
+	struct fabric *fabric = saved_parse(source, PARTS_ALL, nullptr);
+	g_autoptr(GBytes) bytes = nullptr;
 	char *text;
 	size_t size;
 	FILE *file = open_memstream(&text, &size);
@@ -88,7 +88,7 @@ static void test_panel_labels(void **state)
 	struct fabric *fabric = fabric_new();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		struct node *node = fabric_add(fabric, i, NODE_SWITCH, cases[i].ports, NULL);
+		struct node *node = fabric_add(fabric, i, NODE_SWITCH, cases[i].ports, nullptr);
 
 		node->device = cases[i].device;
 		node->ports[cases[i].number].rate.width = cases[i].width;
@@ -106,5 +106,5 @@ int main(void)
 		cmocka_unit_test(test_panel_labels),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -48,7 +48,7 @@ static void describe(void *text, const struct record *record)
 /* A sample every 10 ns from 100 to 450 is thinned to every 100 ns. */
 static void assert_thinned(uint64_t reset_ns, struct span hole, const char *expected)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	struct thinner thinner = { { describe, text }, 0, 10, 100 };
 	struct sample sample = { .present = 1 };
 
@@ -99,5 +99,5 @@ int main(void)
 		cmocka_unit_test(a_full_digest_keeps_the_gravest),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
