@@ -207,9 +207,10 @@ static bool fill_statistics(const struct row *row, uint8_t *group)
 		memcpy(group, &value, sizeof(value));
 	}
 	for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++, group += sizeof(uint32_t)) {
-		if (!get_field(row, field++, 15, &value) ||
-		    !get_field(row, field++, UINT8_MAX, &magnitude))
+		if (!get_field(row, field, 15, &value) ||
+		    !get_field(row, field + 1, UINT8_MAX, &magnitude))
 			return false;
+		field += 2;
 		group[2] = (uint8_t)magnitude;
 		group[3] = (uint8_t)value;
 	}

@@ -28,8 +28,8 @@ static GBytes *read_all(FILE *file, size_t expected, GError **error)
 	g_autofree char *data = g_malloc(room);
 	size_t size = fread(data, 1, room, file);
 
-	while (size == room && MAX(size, expected) <= LINES_SIZE_MAX &&
-	       !is_hopeless(data, FIRST_BLOCK)) {
+	while (size == room && !feof(file) && !ferror(file) &&
+	       MAX(size, expected) <= LINES_SIZE_MAX && !is_hopeless(data, FIRST_BLOCK)) {
 		char *larger;
 
 		room = MIN(expected >= size ? expected : 2 * size, LINES_SIZE_MAX) + 1;
@@ -42,7 +42,7 @@ static GBytes *read_all(FILE *file, size_t expected, GError **error)
 		size += fread(data + size, 1, room - size, file);
 	}
 	if (ferror(file))
-		error_set(error, "%s", g_strerror(errno));
+		error_set(error, "%s", g_strerror(errno)); /* NOLINT(*.Malloc) */
 	else if (MAX(size, expected) > LINES_SIZE_MAX)
 		error_set(error, "it is over %d MiB", LINES_SIZE_MAX >> 20);
 	else

@@ -35,10 +35,10 @@ static struct bin *bin_for(struct histogram *histogram, uint32_t bucket)
 	/* The array is full whenever its length is a power of two. */
 	if (!(count & (count - 1)))
 		histogram->bins = g_renew(struct bin, histogram->bins, MAX(count * 2, 1));
-	memmove(&histogram->bins[low + 1], &histogram->bins[low],
+	memmove(histogram->bins + low + 1, histogram->bins + low,
 		(count - low) * sizeof(struct bin));
 	histogram->bin_count++;
-	histogram->bins[low] = (struct bin){ .bucket = bucket };
+	histogram->bins[low] = (struct bin){ .bucket = bucket }; /* NOLINT(*.ArrayBound) */
 	return &histogram->bins[low];
 }
 

@@ -46,7 +46,7 @@ static void output_group(struct output *output, const struct flow_view *view,
 	const struct flow_text dst = is_flow ? flow_endpoint(id->dst, id->dst_port) : name;
 	const struct flow_text protocol = flow_protocol(id);
 	const struct field fields[] = {
-		field_text(nullptr, titles[view->grouping], name.s),
+		field_text(nullptr, titles[view->grouping], name.s), /* NOLINT(*.ArrayBound) */
 		field_if(is_flow, field_text("src", nullptr, src.s)),
 		field_if(!is_size, field_text("dst", nullptr, dst.s)),
 		field_if(is_flow, field_text("protocol", nullptr, protocol.s)),

@@ -8,7 +8,7 @@
 #include "run/errand.h"
 
 /* If it gets stuck, it must hold nothing open but its own pipe. */
-G_NORETURN static void run(const struct errand *errand, int pipe)
+[[noreturn]] static void run(const struct errand *errand, int pipe)
 {
 	const int result = STDERR_FILENO + 1;
 	FILE *file;
@@ -21,6 +21,8 @@ G_NORETURN static void run(const struct errand *errand, int pipe)
 	for (int fd = 0; fd < result; fd++)
 		dup2(null, fd);
 	file = fdopen(result, "w");
+	if (!file)
+		_exit(1);
 	errand->work(errand->context, file);
 	/* Tells a whole result from a part. */
 	fputc('\0', file);

@@ -39,7 +39,7 @@ static void answer(const struct port *port)
 }
 
 /* It must not keep the agent's pipes open. The run reaps it. */
-G_NORETURN static void become_asker(int pipe, const struct port *port)
+[[noreturn]] static void become_asker(int pipe, const struct port *port)
 {
 	const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 

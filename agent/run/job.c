@@ -129,7 +129,7 @@ bool job_spawn(struct job *job, char **command, GError **error)
 static bool try_as(const struct identity *who, job_creator *create, void *context)
 {
 	const int count = getgroups(0, nullptr);
-	gid_t *groups = g_new(gid_t, (gsize)count);
+	gid_t *groups = g_new(gid_t, (gsize)count); /* NOLINT(*.TaintedAlloc) */
 	const gid_t own = getegid();
 	bool ok = false;
 

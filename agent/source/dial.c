@@ -54,7 +54,9 @@ static bool explain_address(const struct call *call, const struct sockaddr *sour
 	struct sockaddr_storage local;
 	socklen_t length = sizeof(local);
 
-	if (source && bind(fd, source, length))
+	if (fd < 0)
+		error_set(error, "cannot reach %s: %s", request->peer, g_strerror(errno));
+	else if (source && bind(fd, source, length))
 		error_set(error, "cannot probe from %s: %s", request->source, g_strerror(errno));
 	else if (connect(fd, peer, length) || getsockname(fd, (struct sockaddr *)&local, &length))
 		error_set(error, "there is no route to %s (%s)", request->peer, g_strerror(errno));

@@ -23,10 +23,11 @@ static gboolean on_readable(int fd, GIOCondition condition, void *data)
 		struct nlmsghdr header;
 		struct ifinfomsg link;
 	} message;
+	ssize_t length;
 
-	while (recv(fd, &message, sizeof(message), MSG_DONTWAIT) == sizeof(message))
+	while ((length = recv(fd, &message, sizeof(message), MSG_DONTWAIT)) == sizeof(message))
 		has_changed |= message.link.ifi_type == ARPHRD_INFINIBAND;
-	if (has_changed || errno == ENOBUFS)
+	if (has_changed || (length < 0 && errno == ENOBUFS))
 		links->changed(links->context);
 	return G_SOURCE_CONTINUE;
 }

@@ -133,8 +133,10 @@ static void take_sample(struct poller *poller, struct polled_port *polled, uint6
 		polled->loss.lost++;
 	else
 		polled->loss = (struct loss){};
-	if (polled->schedule.count && !--polled->schedule.count)
+	if (polled->schedule.count == 1)
 		polled->deadline_ns = 0;
+	if (polled->schedule.count)
+		polled->schedule.count--;
 }
 
 static struct polled_port *earliest(const struct poller *poller)

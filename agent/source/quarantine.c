@@ -115,7 +115,7 @@ static int keep_only(int door)
 	return STDIN_FILENO;
 }
 
-G_NORETURN static void serve(int door)
+[[noreturn]] static void serve(int door)
 {
 	pthread_attr_t attributes;
 	sigset_t all;
