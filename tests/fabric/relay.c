@@ -98,7 +98,8 @@ static uint64_t get(const uint8_t *at, int size)
 /* Stops at all-ones. */
 static void put(uint8_t *at, int size, double value)
 {
-	uint64_t number = value < 0 || (size < 8 && value >= 1ULL << 8 * size) ? UINT64_MAX : value;
+	uint64_t number =
+		value < 0 || (size < 8 && value >= 1ULL << 8 * size) ? UINT64_MAX : (uint64_t)value;
 
 	for (; size--; number >>= 8)
 		at[size] = (uint8_t)number;

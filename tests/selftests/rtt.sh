@@ -108,7 +108,7 @@ test_a_few_slow_completions_after_many_quick_ones_are_no_alarm()
 
 test_a_reader_that_dawdles_closes_the_window()
 {
-	timed -- traffic -s 131072 -r 0 -n 80 --dawdle 15 $PEER
+	timed -- traffic -s 131072 -r 0 -n 300 --dawdle 15 $PEER
 	expect out 'alarms_are(["receive_window_closed"])' \
 		'timely(findings("receive_window_closed")[-1].share > 0.7)'
 }
