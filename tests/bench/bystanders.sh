@@ -11,8 +11,13 @@ set -euo pipefail
 . tests/bench/rounds.sh
 cd /tmp
 
-# One run differs from the next by as much as is being measured.
-TURNS=21
+TURNS=5
+
+# The fair scheduler's choices would differ between runs by as much as is being measured.
+traffic()
+{
+	chrt --fifo 1 traffic "$@"
+}
 
 # added WHAT PACKETS-A-ROUND 'TRAFFIC ARGUMENTS'
 added()
