@@ -29,7 +29,7 @@ def written_by(target, given, name):
 def commands(target):
     """The lines of the target's table, each with the byte that picks it."""
     table = (TOP / f"tests/fuzz/{target}.c").read_text().split("commands[] = {")[1].split("}")[0]
-    return [(bytes([i]), line) for i, line in enumerate(re.findall(r'".*?"|NULL', table))]
+    return [(bytes([i]), line) for i, line in enumerate(re.findall(r'".*?"|\w+', table))]
 
 
 def attribute(kind, payload):
