@@ -49,6 +49,6 @@ for driver in stock:0 "mlx5's kind of":1; do
 	traffic -u -n 1000 203.0.113.2 >/dev/null
 	bench_row "Added to a packet by rtt, $(uname -r | cut -d . -f -2), ${driver%:*} IPoIB" ''
 	added 'TCP, sent and received on a veth pair' 2 '-n 500 198.51.100.2'
-	added 'UDP, likewise' 1 '-u -n 500 198.51.100.2'
+	added 'UDP, likewise' 1 '-u -n 5000 198.51.100.2'
 	added 'UDP, sent by an e1000' 1 '-u -n 1000 203.0.113.2'
 done
