@@ -36,7 +36,7 @@ knobs()
 # ber STATUS ARGUMENT...
 ber()
 {
-	expect_status "$1" ibscope ber -j "${@:2}" >out 2>err
+	expect_status "$1" ibscope ber -j "${@:2}" >out 2>err || fail "$(cat err out)"
 }
 
 test_an_injected_rate_comes_back()
@@ -238,7 +238,9 @@ test_an_adapter_that_goes_and_returns_is_read_again()
 {
 	load_mlx5
 	knobs sim0 raw_per_tbit=1000000
-	ber 0 sim0 -t 1e-6 -- sh -c "echo 0 >$RIG_KNOBS/sim0/present; echo 1 >$RIG_KNOBS/sim0/present
+	# A sample may catch the link going down on the way out, which is a warning.
+	ber 0 sim0 -t 1e-6 --fail-on fail -- sh -c "echo 0 >$RIG_KNOBS/sim0/present
+		echo 1 >$RIG_KNOBS/sim0/present
 		echo 0 >$RIG_KNOBS/sim0/register_reads
 		until [ \$(cat $RIG_KNOBS/sim0/register_reads) -gt 30 ]; do sleep 0.1; done"
 	expect out 'of("ber")[0] | .source == "ppcnt" and (.ber | near(1e-6; 1e-3))'
