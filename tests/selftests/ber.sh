@@ -150,8 +150,9 @@ test_a_bad_lane_and_a_thin_margin_are_named()
 	expect out 'findings("bad_lane") | each(.lane == 2 and .severity == "warning")' \
 		'findings("fec_margin") | each(.margin == 1)' 'of("fec")[0].plr == null' \
 		'of("ber") | map(select(.judged).kind) == ["effective"]'
-	# Group 0x21 once, and the PLR group once for each subscription at most.
-	(($(knob sim0 register_refusals) <= 3))
+	# Group 0x21 once, and the PLR group once for each subscription at most. A run that
+	# lasts over a second tries again.
+	$IS_INSTRUMENTED || (($(knob sim0 register_refusals) <= 3))
 }
 
 test_old_firmware_is_not_asked_for_what_it_lacks()

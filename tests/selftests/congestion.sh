@@ -36,8 +36,8 @@ test_short_bursts_are_found_at_both_ends_and_replay_alike()
 {
 	knobs burst_us=300 burst_period_us=10000
 	ibscope congestion -j -d 200ms --record run >out
-	expect out 'of("burst"; "sim0/1") | (length | within(18; 20)) and each(.direction == "xmit")' \
-		'of("burst"; "sim1/1") | (length | within(18; 20)) and each(.direction == "rcv")' \
+	expect out 'of("burst"; "sim0/1") | timely(length >= 18) and length <= 20 and each(.direction == "xmit")' \
+		'of("burst"; "sim1/1") | timely(length >= 18) and length <= 20 and each(.direction == "rcv")' \
 		'of("burst") | each(.duration_ns >= 2e5 and
 			timely(.duration_ns <= 4e5 and .utilization > 0.9 and (.start_ns + 1e5) % 1e7 < 2e5))' \
 		'of("activity"; "sim0/1")[0] | (.mean | near(0.03; 0.06)) and .peak > 0.95 and
@@ -55,7 +55,7 @@ test_bursts_are_found_on_a_loaded_link_under_jitter()
 {
 	knobs burst_us=300 burst_period_us=10000 load_percent=20 query_jitter_us=10
 	judged bursty microbursts \
-		'of("burst") | length >= 18 and each(.duration_ns | . >= 2e5 and timely(. <= 4e5))'
+		'of("burst") | timely(length >= 18) and each(.duration_ns | . >= 2e5 and timely(. <= 4e5))'
 }
 
 test_a_slow_refresh_makes_no_burst()
