@@ -170,10 +170,13 @@ static void take_unanswered(struct books *books, const char *device)
 	bool is_known = false;
 
 	for_each_item(struct account, account, books->ledger.accounts) {
+		const bool is_taken = g_hash_table_contains(books->taken, account);
+
 		if (strcmp(account->port.device, device) != 0 ||
-		    (account->standing.is_gone && !g_hash_table_contains(books->taken, account)))
+		    (account->standing.is_gone && !is_taken))
 			continue;
-		account->standing.is_silent = true;
+		/* A watched port's silence is entered as its account is settled. */
+		account->standing.is_silent |= !is_taken;
 		is_known = true;
 	}
 	if (is_known)

@@ -257,7 +257,7 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 	sends_take(&daemon->sends, record);
 	if (record->type == RECORD_LOSS)
 		profiler_record(&((struct watched_port *)port->state)->profiler, record);
-	else if (record->type == RECORD_EVENT)
+	else if (record->type == RECORD_EVENT || record->type == RECORD_UNANSWERED)
 		daemon->has_news = true;
 	else if (record->type == RECORD_NOTICE)
 		output_notice("%s", record->notice);
