@@ -5,36 +5,8 @@
 #include <linux/sched/task.h>
 
 #include "compat.h"
+#include "priority.h"
 #include "sampler.h"
-
-#define LOAD_WINDOW_NS (50ULL * NSEC_PER_MSEC)
-
-struct cpu_load {
-	u64 since_ns;
-	u64 runtime_ns;
-	bool is_realtime;
-};
-
-/*
- * The lowest real-time priority holds deadlines beside a busy job. A thread
- * that hardly sleeps would starve that job, so it gives the priority up.
- */
-static void choose_priority(struct cpu_load *load, u64 now)
-{
-	const u64 runtime = current->se.sum_exec_runtime;
-	const u64 used = runtime - load->runtime_ns;
-	const u64 window = now - load->since_ns;
-
-	if (load->is_realtime && used > window - window / 4) {
-		sched_set_normal(current, 0);
-		load->is_realtime = false;
-	} else if (!load->is_realtime && used < window / 4) {
-		sched_set_fifo_low(current);
-		load->is_realtime = true;
-	}
-	load->since_ns = now;
-	load->runtime_ns = runtime;
-}
 
 static void charge_budget(struct ibscope_card *card, u64 start, u64 end)
 {
@@ -117,10 +89,11 @@ static int sampler_run(void *data)
 {
 	struct ibscope_subscription *first;
 	struct ibscope_card *card = data;
-	struct cpu_load load = {};
+	struct ibscope_priority priority;
 	u64 now;
 
 	keep_off_isolated_cpus();
+	ibscope_priority_init(&priority);
 	mutex_lock(&card->lock);
 	now = ktime_get_ns();
 	while ((first = earliest(card))) {
@@ -129,8 +102,8 @@ static int sampler_run(void *data)
 		const u64 period_ns = is_resting ? 0 : first->request.interval_ns;
 
 		if (now >= wake_ns) {
-			if (unlikely(now - load.since_ns >= LOAD_WINDOW_NS))
-				choose_priority(&load, now);
+			if (unlikely(now - priority.since_ns >= IBSCOPE_PRIORITY_WINDOW_NS))
+				ibscope_priority_choose(&priority, now);
 			now = serve(card, first->port, now);
 			if (likely(!need_resched()))
 				continue;

@@ -127,6 +127,27 @@ test_an_outside_reset_is_marked()
 		'findings("counter_reset") | length == 1'
 }
 
+# Each thread takes an eighth of the CPU, and together they would take all of it.
+test_many_cards_leave_a_job_its_share_of_the_cpu()
+{
+	local job before after start_us
+
+	rig_load active=1 pairs=4
+	ibscope sample -n 1 -j >/dev/null
+	(while :; do :; done) &
+	job=$!
+	read -ra before </proc/$job/stat
+	start_us=${EPOCHREALTIME/.}
+	ibscope congestion -j -i 20us -d 0.5 >out
+	read -ra after </proc/$job/stat
+	printf '{"job_us": %d, "run_us": %d}\n' $(((after[13] - before[13]) * 10000)) \
+		$((${EPOCHREALTIME/.} - start_us)) >share
+	kill $job
+	expect out 'of("summary") | length == 8 and each(.source == "module" and .lost == 0)'
+	expect share '.[0] | .job_us > .run_us / 6' 'timely(.[0].run_us < 1.5e6)'
+	echo "# $(<share)" >&3
+}
+
 test_refusals_are_backed_off_and_reported_once()
 {
 	ibscope sample -n 1 -j >/dev/null
@@ -175,4 +196,4 @@ test_hw_stats_are_never_cached()
 		'of("sample")[0].counters | has("a,b")'
 }
 
-tap_run
+tap_run 3>&1
