@@ -122,23 +122,21 @@ static void take_description(struct live *live, struct stream *stream, struct de
 static void take_from_reader(void *context, struct device *device, const struct record *record)
 {
 	struct live *live = context;
-	const uint64_t guid = record->type == RECORD_PORT ? record->port->guid : 0;
-	struct stream *stream = follow_stream_for(live, device, record->port_index, guid);
-	struct record renumbered = *record;
+	struct stream *stream;
 
-	if (!stream)
-		return;
 	if (record->type == RECORD_PORT) {
-		take_description(live, stream, device, record->port);
+		stream = follow_stream_for(live, device, record->port_index, record->port->guid);
+		if (stream)
+			take_description(live, stream, device, record->port);
 		return;
 	}
 	if (record->type == RECORD_SAMPLE) {
+		stream = live->streams->pdata[record->port_index];
 		stream_note_sample(stream, record->sample);
 		stream->counts_downs = record->sample->present & ~record->sample->saturated &
 				       COUNTER_BIT(COUNTER_LINK_DOWNED);
 	}
-	renumbered.port_index = stream->index;
-	live->sink.take(live->sink.context, &renumbered);
+	live->sink.take(live->sink.context, record);
 }
 
 bool follow_is_described(const struct live *live, const struct device *device)

@@ -42,7 +42,7 @@ static void find_silent(struct live *live, uint64_t now)
 		struct device *device = live->inventory.devices->pdata[i];
 
 		if (device->reader && !device->is_accounted_for &&
-		    now > device->found_ns + SILENCE_NS)
+		    now > device->found_ns + SILENCE_NS && !reader_has_backlog(device->reader))
 			put_unanswered(live, device);
 	}
 	for_each_stream(live, stream) {
@@ -52,6 +52,9 @@ static void find_silent(struct live *live, uint64_t now)
 				       now > due_ns + longest_rest_ns(live, stream->device) &&
 				       !(schedule->count && stream->samples >= schedule->count);
 
+		/* It may be the agent that is behind. */
+		if (is_silent && stream_has_backlog(stream, live->module))
+			continue;
 		if (is_silent && !stream->is_silent) {
 			sink_notice(&live->sink, "%s has not answered for %s", stream->port.name,
 				    units_ns((double)(now - since_ns)).s);
@@ -93,7 +96,9 @@ static bool all_described(const struct live *live)
 static void await_descriptions(struct live *live)
 {
 	bool is_late = false;
-	const guint timer = g_timeout_add(DESCRIBE_WAIT_MS, set_flag, &is_late);
+	/* It yields to the descriptions that have come. */
+	const guint timer =
+		g_timeout_add_full(G_PRIORITY_LOW, DESCRIBE_WAIT_MS, set_flag, &is_late, nullptr);
 
 	for (guint i = 0; i < live->inventory.devices->len; i++) {
 		struct device *device = live->inventory.devices->pdata[i];
@@ -238,6 +243,8 @@ void live_stop(struct live *live)
 		stream_stop(stream, live->module);
 	if (live->request.timing_ns && !live->module_problem)
 		module_timing_stop(live->module);
+	if (live->module)
+		module_drain(live->module);
 	g_clear_pointer(&live->links, links_free);
 	g_clear_handle_id(&live->patrol, g_source_remove);
 	g_clear_handle_id(&live->trials, g_source_remove);

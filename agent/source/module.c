@@ -12,6 +12,8 @@
 /* A few seconds of one port at the highest rate. Only what is queued costs memory. */
 #define RECEIVE_BUFFER (32 << 20)
 #define MESSAGE_MAX 65536
+/* The kernel doubles what is asked for, and takes one more message when not quite full. */
+#define QUEUE_MAX (2 * RECEIVE_BUFFER + MESSAGE_MAX)
 /* Keeps a flood of samples from holding up timers and signals. */
 #define MESSAGES_AT_ONCE 64
 
@@ -26,6 +28,7 @@ struct module {
 
 struct exchange {
 	uint32_t sequence;
+	size_t received;
 	bool is_over;
 	int error;
 	char *sentence;
@@ -70,6 +73,8 @@ static bool receive(struct module *module, struct exchange *exchange)
 
 	if (length <= 0)
 		return false;
+	if (exchange)
+		exchange->received += (size_t)length;
 	if (sender.nl_pid || !nlmsg_ok(header, (int)length) || !genlmsg_valid_hdr(header, 0))
 		return true;
 	if (!header->nlmsg_seq)
@@ -107,9 +112,8 @@ static struct nl_msg *request_new(const struct module *module, enum ibscope_comm
 	return request;
 }
 
-/* The kernel answers before the send returns, so this never has to wait. */
-static bool transact(struct module *module, struct nl_msg *request, struct exchange *exchange,
-		     GError **error)
+/* The kernel has acted, and queued its answer, when this returns. */
+static void ask(struct module *module, struct nl_msg *request, struct exchange *exchange)
 {
 	/* A full queue would have no room for the answer. */
 	on_readable(-1, G_IO_IN, module);
@@ -117,8 +121,21 @@ static bool transact(struct module *module, struct nl_msg *request, struct excha
 		exchange->error = errno;
 	exchange->sequence = nlmsg_hdr(request)->nlmsg_seq;
 	nlmsg_free(request);
-	while (!exchange->error && !exchange->is_over && receive(module, exchange))
+}
+
+static void receive_queued(struct module *module, struct exchange *exchange)
+{
+	/* If the answer found no room after all, other ports' samples may never let up. */
+	while (!exchange->error && !exchange->is_over && exchange->received < QUEUE_MAX &&
+	       receive(module, exchange))
 		;
+}
+
+static bool transact(struct module *module, struct nl_msg *request, struct exchange *exchange,
+		     GError **error)
+{
+	ask(module, request, exchange);
+	receive_queued(module, exchange);
 	if (exchange->error)
 		error_set(error, "the module refused: %s",
 			  exchange->sentence ? exchange->sentence : g_strerror(exchange->error));
@@ -126,14 +143,20 @@ static bool transact(struct module *module, struct nl_msg *request, struct excha
 	return !exchange->error;
 }
 
-static int stop_sampling(struct module *module, uint32_t id)
+static struct nl_msg *stop_request_new(const struct module *module, uint32_t id)
 {
 	struct nl_msg *request = request_new(module, IBSCOPE_CMD_SAMPLE_STOP, nullptr);
-	struct exchange exchange = {};
 
 	nla_put_u32(request, IBSCOPE_A_ID, id);
-	transact(module, request, &exchange, nullptr);
-	return exchange.error;
+	return request;
+}
+
+static bool is_permitted(struct module *module)
+{
+	struct exchange exchange = {};
+
+	transact(module, stop_request_new(module, 0), &exchange, nullptr);
+	return exchange.error != EPERM;
 }
 
 static bool connect_family(struct module *module, GError **error)
@@ -157,7 +180,7 @@ static bool connect_family(struct module *module, GError **error)
 	/* Losses are counted in the messages; an overrun would only add to them. */
 	setsockopt(fd, SOL_NETLINK, NETLINK_NO_ENOBUFS, &(int){ 1 }, sizeof(int));
 	setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &(int){ RECEIVE_BUFFER }, sizeof(int));
-	if (stop_sampling(module, 0) == EPERM)
+	if (!is_permitted(module))
 		return error_set(error, "the module answers only to root (CAP_NET_ADMIN)");
 	module->watch = g_unix_fd_add(fd, G_IO_IN, on_readable, module);
 	return true;
@@ -209,10 +232,20 @@ bool module_sample_start(struct module *module, const struct port *port, uint32_
 	return transact(module, request, &(struct exchange){}, error);
 }
 
-/* The listener has had all of the subscription's samples when this returns. */
+/* Its last samples stay queued, so that other ports do not run on while they are read. */
 void module_sample_stop(struct module *module, uint32_t id)
 {
-	stop_sampling(module, id);
+	ask(module, stop_request_new(module, id), &(struct exchange){});
+}
+
+bool module_has_backlog(const struct module *module)
+{
+	return g_poll(&(GPollFD){ nl_socket_get_fd(module->socket), G_IO_IN }, 1, 0) > 0;
+}
+
+void module_drain(struct module *module)
+{
+	receive_queued(module, &(struct exchange){});
 }
 
 bool module_timing_start(struct module *module, uint64_t interval_ns, uint64_t trace_ns,

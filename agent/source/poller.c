@@ -16,6 +16,7 @@
 
 struct polled_port {
 	struct port port;
+	uint32_t index;
 	struct counter_files *files;
 	struct schedule schedule;
 	struct loss loss;
@@ -27,7 +28,10 @@ struct poller {
 	const struct sysfs_device *device;
 	const char *name;
 	GPtrArray *ports;
-	uint64_t rest_until_ns;
+	struct turns *turns;
+	/* When the device may be read again, and when the CPUs may be used again. */
+	uint64_t rest_until_ns, turn_ns;
+	uint64_t paid_cpu_ns;
 	__u64 next_pardon_ns;
 	struct poller_report report;
 };
@@ -62,7 +66,7 @@ static void describe(struct poller *poller, struct polled_port *polled)
 
 	memset(report, 0, offsetof(struct poller_report, port.hw_names));
 	report->type = RECORD_PORT;
-	report->number = number;
+	report->index = number;
 	port_set_name(&report->port, poller->name, number);
 	sysfs_describe(poller->device, &report->port);
 	/* Samples that are under way go by the list of counters as it first was. */
@@ -78,6 +82,17 @@ static void describe(struct poller *poller, struct polled_port *polled)
 	     offsetof(struct poller_report, port) + port_size(&report->port), MSG_NOSIGNAL);
 }
 
+/* Since the last call. */
+static uint64_t used_cpu_ns(struct poller *poller)
+{
+	const uint64_t before_ns = poller->paid_cpu_ns;
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	poller->paid_cpu_ns = (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
+	return poller->paid_cpu_ns - before_ns;
+}
+
 static void obey(struct poller *poller, const struct poller_order *order)
 {
 	struct polled_port *polled = port_for(poller, order->number);
@@ -89,6 +104,10 @@ static void obey(struct poller *poller, const struct poller_order *order)
 	if (!polled->files)
 		polled->files =
 			counter_files_open(poller->device, &polled->port, &order->selection);
+	/* Getting ready is free, and the sample that is asked for waits for no turn. */
+	used_cpu_ns(poller);
+	poller->turn_ns = 0;
+	polled->index = order->index;
 	polled->schedule = order->schedule;
 	polled->deadline_ns = clock_now_ns();
 	polled->state_check_ns = polled->deadline_ns + STATE_CHECK_NS;
@@ -124,7 +143,7 @@ static void take_sample(struct poller *poller, struct polled_port *polled, uint6
 	poller->rest_until_ns = end_ns + ibscope_rest_ns(busy_ns, budget);
 
 	report->type = RECORD_SAMPLE;
-	report->number = polled->port.number;
+	report->index = polled->index;
 	report->loss = polled->loss;
 	report->loss.budget = budget;
 	if (send(poller->socket, report,
@@ -133,6 +152,7 @@ static void take_sample(struct poller *poller, struct polled_port *polled, uint6
 		polled->loss.lost++;
 	else
 		polled->loss = (struct loss){};
+	poller->turn_ns = turns_take(poller->turns, now, used_cpu_ns(poller));
 	if (polled->schedule.count == 1)
 		polled->deadline_ns = 0;
 	if (polled->schedule.count)
@@ -153,7 +173,8 @@ static struct polled_port *earliest(const struct poller *poller)
 }
 
 /* Returns when the agent closes its end of @socket. */
-void poller_run(int socket, const struct sysfs_device *device, const char *name)
+void poller_run(int socket, const struct sysfs_device *device, const char *name,
+		struct turns *turns)
 {
 	struct poller *poller = g_new0(struct poller, 1);
 	struct poller_order order;
@@ -161,11 +182,13 @@ void poller_run(int socket, const struct sysfs_device *device, const char *name)
 	poller->socket = socket;
 	poller->device = device;
 	poller->name = name;
+	poller->turns = turns;
 	poller->ports = g_ptr_array_new_with_free_func(port_free);
 	prctl(PR_SET_TIMERSLACK, 1);
 	for (;;) {
 		struct polled_port *first = earliest(poller);
-		const uint64_t wake_ns = first ? MAX(first->deadline_ns, poller->rest_until_ns) : 0;
+		const uint64_t free_ns = MAX(poller->rest_until_ns, poller->turn_ns);
+		const uint64_t wake_ns = first ? MAX(first->deadline_ns, free_ns) : 0;
 		const uint64_t now = clock_now_ns();
 		const uint64_t wait_ns = wake_ns > now ? wake_ns - now : 0;
 		const struct timespec wait = { (time_t)(wait_ns / NS_PER_S),

@@ -44,6 +44,7 @@ struct parcel {
 };
 
 static struct quarantine quarantines[PORTS_MAX / POLLERS_MAX + 1];
+static struct turns *turns;
 
 static struct cmsghdr *parcel_init(struct parcel *parcel, struct inmate *inmate)
 {
@@ -71,7 +72,7 @@ static void *poll_device(void *data)
 	const int socket = inmate->descriptors.socket;
 
 	setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){ SOCKET_BUFFER }, sizeof(int));
-	poller_run(socket, &inmate->descriptors.device, inmate->name);
+	poller_run(socket, &inmate->descriptors.device, inmate->name, turns);
 	inmate_free(inmate);
 	return nullptr;
 }
@@ -139,7 +140,8 @@ static int start(struct quarantine *quarantine)
 	int ends[2], problem;
 	pid_t pid;
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+	turns = turns ?: turns_new(turns_cpus());
+	if (!turns || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return errno;
 	pid = fork();
 	if (!pid)

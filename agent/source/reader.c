@@ -2,55 +2,87 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 
 #include "model/error.h"
 #include "source/poller.h"
 #include "source/quarantine.h"
 
-/* Keeps one busy device from holding up the rest. */
-#define REPORTS_AT_ONCE 4096
+/* Then the main loop has its turn, however many readers there are. */
+#define REPORTS_AT_ONCE 256
+/* More than a socket holds. */
+#define BACKLOG_MAX 16384
 
 struct reader {
 	int socket;
-	guint watch;
+	bool is_running;
 	struct sink sink;
 	struct quarantine *quarantine;
 };
 
-/* Returns false once the process is gone. */
-static bool take_reports(struct reader *reader)
-{
-	static struct poller_report report;
-	ssize_t length = 1;
+/* All readers' sockets as one, since the main loop's every turn looks at each of its own. */
+static int sockets_epoll = -1;
 
-	for (int i = 0; i < REPORTS_AT_ONCE; i++) {
-		length = recv(reader->socket, &report, sizeof(report), MSG_DONTWAIT);
-		if (length <= 0)
-			break;
-		if (report.type == RECORD_PORT) {
-			sink_put(&reader->sink, RECORD_PORT, report.number, .port = &report.port);
-			continue;
-		}
-		if (report.loss.missed || report.loss.lost)
-			sink_put(&reader->sink, RECORD_LOSS, report.number, .loss = &report.loss);
-		sink_put(&reader->sink, RECORD_SAMPLE, report.number, .sample = &report.sample);
-	}
-	return length > 0 || (length < 0 && errno == EAGAIN);
+static void stop_listening(struct reader *reader)
+{
+	epoll_ctl(sockets_epoll, EPOLL_CTL_DEL, reader->socket, nullptr);
+	reader->is_running = false;
 }
 
-static gboolean on_readable(int fd, GIOCondition condition, void *data)
+/* Returns whether there was one. */
+static bool take_report(struct reader *reader)
 {
-	struct reader *reader = data;
+	static struct poller_report report;
+	const ssize_t length = recv(reader->socket, &report, sizeof(report), MSG_DONTWAIT);
 
-	if (!take_reports(reader))
-		reader->watch = 0;
-	return reader->watch != 0;
+	if (length <= 0) {
+		if (!length || errno != EAGAIN)
+			stop_listening(reader);
+		return false;
+	}
+	if (report.type == RECORD_PORT) {
+		sink_put(&reader->sink, RECORD_PORT, report.index, .port = &report.port);
+		return true;
+	}
+	if (report.loss.missed || report.loss.lost)
+		sink_put(&reader->sink, RECORD_LOSS, report.index, .loss = &report.loss);
+	sink_put(&reader->sink, RECORD_SAMPLE, report.index, .sample = &report.sample);
+	return true;
+}
+
+/* epoll goes round those that are ready, so a busy device holds up no other. */
+static gboolean on_readable(int epoll, GIOCondition, void *)
+{
+	struct epoll_event event;
+
+	for (int i = 0; i < REPORTS_AT_ONCE && epoll_wait(epoll, &event, 1, 0) > 0; i++)
+		take_report(event.data.ptr);
+	return G_SOURCE_CONTINUE;
+}
+
+static bool listen_to(struct reader *reader)
+{
+	if (sockets_epoll < 0) {
+		sockets_epoll = epoll_create1(EPOLL_CLOEXEC);
+		if (sockets_epoll < 0)
+			return false;
+		g_unix_fd_add(sockets_epoll, G_IO_IN, on_readable, nullptr);
+	}
+	reader->is_running = !epoll_ctl(sockets_epoll, EPOLL_CTL_ADD, reader->socket,
+					&(struct epoll_event){ EPOLLIN, { .ptr = reader } });
+	return reader->is_running;
+}
+
+bool reader_has_backlog(const struct reader *reader)
+{
+	return recv(reader->socket, &(char){}, 1, MSG_PEEK | MSG_DONTWAIT) > 0;
 }
 
 void reader_drain(struct reader *reader)
 {
-	take_reports(reader);
+	for (int i = 0; i < BACKLOG_MAX && take_report(reader); i++)
+		;
 }
 
 /* Its poller ends once it sees the socket close. That is not waited for, as it may be stuck. */
@@ -58,7 +90,7 @@ static void detach(struct reader *reader)
 {
 	if (!reader->quarantine)
 		return;
-	g_clear_handle_id(&reader->watch, g_source_remove);
+	stop_listening(reader);
 	g_clear_pointer(&reader->quarantine, quarantine_leave);
 	close(reader->socket);
 	reader->socket = -1;
@@ -74,7 +106,7 @@ struct reader *reader_new(const struct sink *sink)
 
 bool reader_is_running(const struct reader *reader)
 {
-	return reader->watch;
+	return reader->is_running;
 }
 
 bool reader_start(struct reader *reader, const struct sysfs_device *device, const char *name,
@@ -92,8 +124,8 @@ bool reader_start(struct reader *reader, const struct sysfs_device *device, cons
 		return false;
 	}
 	reader->socket = sockets[0];
-	reader->watch = g_unix_fd_add(reader->socket, G_IO_IN, on_readable, reader);
-	return true;
+	return listen_to(reader) ||
+	       error_set(error, "cannot start to read %s: %s", name, g_strerror(errno));
 }
 
 void reader_free(struct reader *reader)
@@ -114,8 +146,9 @@ void reader_describe(struct reader *reader, uint32_t number)
 }
 
 /* Asking again changes the schedule, starting with a sample now. */
-void reader_sample(struct reader *reader, uint32_t number, const struct selection *selection,
-		   const struct schedule *schedule)
+void reader_sample(struct reader *reader, uint32_t number, uint32_t index,
+		   const struct selection *selection, const struct schedule *schedule)
 {
-	send_order(reader, &(struct poller_order){ ORDER_SAMPLE, number, *schedule, *selection });
+	send_order(reader,
+		   &(struct poller_order){ ORDER_SAMPLE, number, index, *schedule, *selection });
 }

@@ -147,11 +147,19 @@ bool stream_start(struct stream *stream, struct module *module, const struct sch
 			module, &stream->port, stream->index,
 			stream->sources | (stream->has_phy_apart ? 0 : stream->phy_sources),
 			schedule, error);
-	reader_sample(stream->device->reader, stream->port.number, &stream->selection, schedule);
+	reader_sample(stream->device->reader, stream->port.number, stream->index,
+		      &stream->selection, schedule);
 	return true;
 }
 
-/* Passes on what has been read so far. */
+/* Whether samples of it may be waiting to be read. */
+bool stream_has_backlog(const struct stream *stream, const struct module *module)
+{
+	return stream->port.source == SOURCE_MODULE ? module_has_backlog(module) :
+						      reader_has_backlog(stream->device->reader);
+}
+
+/* Passes on what its reader has sent; what the module has is left for module_drain(). */
 void stream_stop(struct stream *stream, struct module *module)
 {
 	if (!stream->is_running)

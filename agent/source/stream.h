@@ -54,6 +54,7 @@ void stream_plan(struct stream *stream, struct module *module, const struct live
 void stream_end_trial(struct stream *stream, const struct sink *sink);
 bool stream_start(struct stream *stream, struct module *module, const struct schedule *schedule,
 		  GError **error);
+bool stream_has_backlog(const struct stream *stream, const struct module *module);
 void stream_stop(struct stream *stream, struct module *module);
 
 #endif /* IBSCOPE_SOURCE_STREAM_H */

@@ -222,13 +222,66 @@ test_a_removed_device_leaves_nothing_open()
 	wait $!
 }
 
-test_many_devices_need_one_descriptor_each()
+# devices COUNT
+devices()
 {
 	local number
 
-	for number in {1..99}; do
+	for ((number = 1; number < $1; number++)); do
 		cp -al sys/class/infiniband/mlx5_{0,"$number"}
 	done
+}
+
+# children_cpu_ms PID
+children_cpu_ms()
+{
+	pgrep -P "$1" | sed 's|.*|/proc/&/stat|' | xargs awk '{ ms += 10 * ($14 + $15) } END { print ms }'
+}
+
+test_many_readers_leave_half_of_the_cpus()
+{
+	local used_ms start_us cpu
+
+	devices 70
+	cpu=$(awk -F'[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+	taskset -c "$cpu" ibscope sample --sysfs sys -j -i 100us --budget 100 >out 2>err &
+	await grep -q '"sample".*mlx5_69/1' out
+	start_us=${EPOCHREALTIME/.}
+	used_ms=$(children_cpu_ms $!)
+	sleep 2
+	used_ms=$(($(children_cpu_ms $!) - used_ms))
+	((used_ms * 1000 < (${EPOCHREALTIME/.} - start_us) * 6 / 10)) || fail "they used $used_ms ms"
+	kill -INT $!
+	wait $!
+	grep '"summary"' out >summaries
+	expect summaries 'length == 70 and each(.samples > 2 and .limited_by == "cpu")'
+	expect_no_text err answer
+}
+
+test_an_agent_that_is_far_behind_does_not_blame_the_adapter()
+{
+	local agent
+
+	devices 30
+	mkfifo pipe
+	ibscope sample --sysfs sys -j -i 1ms >pipe 2>err &
+	agent=$!
+	{
+		for _ in {1..50}; do
+			head -c 50000 >/dev/null
+			sleep 0.1
+		done
+		cp err meanwhile
+		kill -INT $agent
+		cat >/dev/null
+	} <pipe
+	wait $agent
+	expect_no_text meanwhile answer
+}
+
+test_many_devices_need_one_descriptor_each()
+{
+	devices 100
 	(ulimit -Sn 220 && exec ibscope sample --sysfs sys -j -c link_downed) >out &
 	await grep -q '"sample".*mlx5_99/1' out
 	kill -TERM $!
@@ -309,11 +362,7 @@ test_a_device_that_could_not_be_read_at_first_is_tried_again()
 
 test_a_reader_with_no_room_for_descriptors_says_so()
 {
-	local number
-
-	for number in {1..31}; do
-		cp -al sys/class/infiniband/mlx5_{0,"$number"}
-	done
+	devices 32
 	ulimit -n 64
 	expect_refusal 'cannot start to read mlx5_[0-9]+: Too many open files' scope sample -n 1
 }

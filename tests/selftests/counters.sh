@@ -85,6 +85,18 @@ test_what_a_slow_reader_loses_is_counted()
 	((lost > 50 && received + lost == 200))
 }
 
+test_an_agent_that_is_far_behind_does_not_blame_the_adapter()
+{
+	local line lines=0
+
+	ibscope sample -j -i 10ms -n 600 sim0 2>err | while read -r line; do
+		echo "$line"
+		((++lines % 10)) || sleep 0.25
+	done >out
+	expect out 'of("sample") | length == 600'
+	expect_no_text err answer
+}
+
 test_subscribers_share_reads()
 {
 	knob sim0 query_latency_us 50
