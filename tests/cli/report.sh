@@ -42,6 +42,20 @@ test_the_page_draws_zooms_and_keeps_names_as_text()
 	[[ $(stat -c %a page.html) == 600 ]]
 }
 
+test_the_page_says_when_sends_have_no_status()
+{
+	local option
+
+	for option in --offloaded --flows=2; do
+		synthesize $option a
+		make_page a
+		browse page.html >dom
+		# The script holds the sentence too.
+		grep -c '>The driver.s own send path gives no status' dom >>notes || true
+	done
+	[[ $(<notes) == $'1\n0' ]]
+}
+
 test_a_burst_of_three_samples_survives_thinning()
 {
 	synthesize -n 500000 a

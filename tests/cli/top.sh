@@ -64,6 +64,16 @@ test_sixteen_ports_flows_and_findings_fit_and_every_page_opens()
 	see '^status 0'
 }
 
+test_a_flow_with_a_stuck_send_is_the_slowest()
+{
+	synthesize -n 1000 -i 1000 -f 30 --stuck a
+	start 'ibscope top --from a'
+	see ENDED
+	grep -A 2 'SLOWEST FLOWS' screen | tail -n 2 >slowest
+	head -n 1 slowest | grep -qE ':30000 > .* >1(\.0+)? s '
+	expect_text slowest ':30029 > .* 300 us'
+}
+
 first_is()
 {
 	shows . && sed -n 3p screen | grep -q "$1"

@@ -36,7 +36,7 @@ struct source {
 static gint64 samples = 10000;
 static int port_count = 1, interval_us = 100, refresh_us, flow_count = 2, busy_count;
 static int send_count, trouble_steps;
-static gboolean has_churn;
+static gboolean has_churn, is_first_stuck, is_offloaded;
 static char *name;
 static struct recorder *recorder;
 static GRand *dice;
@@ -170,6 +170,10 @@ static void report_flows(uint64_t time_ns)
 							    ibscope_bucket(ns), 100, 100 * ns };
 		report.tallies[1] = (struct ibscope_tally){ IBSCOPE_TALLY_ACK, 11,
 							    ibscope_bucket(3 * ns), 100, 300 * ns };
+		if (is_offloaded)
+			report.tallies[0].kind = IBSCOPE_TALLY_OFFLOADED;
+		report.flow.unfinished = is_first_stuck && !i;
+		report.flow.oldest_ns = report.flow.unfinished ? time_ns - START_NS : 0;
 		put(RECORD_FLOW, .flow = &report);
 	}
 	put(RECORD_TICK, .tick = &(struct timing_tick){ time_ns });
@@ -252,6 +256,8 @@ int main(int argc, char **argv)
 		{ "sends", 's', 0, G_OPTION_ARG_INT, &send_count, "Single ones an interval (0)" },
 		{ "trouble", 't', 0, G_OPTION_ARG_INT, &trouble_steps, "Every so many samples" },
 		{ "churn", 0, 0, G_OPTION_ARG_NONE, &has_churn, "Each flow lasts for one report" },
+		{ "stuck", 0, 0, G_OPTION_ARG_NONE, &is_first_stuck, "A send of the first flow" },
+		{ "offloaded", 0, 0, G_OPTION_ARG_NONE, &is_offloaded, "Sends have no status" },
 		{ "interval", 'i', 0, G_OPTION_ARG_INT, &interval_us, "In us (100)" },
 		{ "refresh", 'r', 0, G_OPTION_ARG_INT, &refresh_us, "The counters', in us (0)" },
 		{ "name", 0, 0, G_OPTION_ARG_FILENAME, &name, "Of host, devices and a counter" },
