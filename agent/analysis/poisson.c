@@ -2,6 +2,7 @@
 /* What a count of independent events says of their true rate. */
 
 #include <float.h>
+#include <glib.h>
 #include <math.h>
 
 #include "analysis/poisson.h"
@@ -82,11 +83,13 @@ struct bounds poisson_sequence(double events)
 
 	if (!events)
 		return (struct bounds){ 0, log(2 / RISK) };
+	/* Unrolled, its logarithms are constants. */
+#pragma GCC unroll 16
 	for (int i = 0; i < STEP_COUNT; i++) {
 		const double evidence = events * log1p(step);
 
-		bounds.lower = fmax(bounds.lower, (evidence - lower_level) / step);
-		bounds.upper = fmin(bounds.upper, (evidence + upper_level) * (1 + step) / step);
+		bounds.lower = MAX(bounds.lower, (evidence - lower_level) / step);
+		bounds.upper = MIN(bounds.upper, (evidence + upper_level) * (1 + step) / step);
 		step /= 4;
 	}
 	return bounds;
