@@ -16,7 +16,8 @@ struct ibscope_priority {
 	bool is_realtime;
 };
 
-void ibscope_priority_init(struct ibscope_priority *priority);
+void ibscope_priority_enter(struct ibscope_priority *priority);
+void ibscope_priority_leave(void);
 void ibscope_priority_choose(struct ibscope_priority *priority, u64 now);
 
 #endif /* _IBSCOPE_PRIORITY_H */

@@ -93,7 +93,7 @@ static int sampler_run(void *data)
 	u64 now;
 
 	keep_off_isolated_cpus();
-	ibscope_priority_init(&priority);
+	ibscope_priority_enter(&priority);
 	mutex_lock(&card->lock);
 	now = ktime_get_ns();
 	while ((first = earliest(card))) {
@@ -120,6 +120,7 @@ static int sampler_run(void *data)
 	ibscope_metronome_stop(&card->metronome);
 	card->is_running = false;
 	mutex_unlock(&card->lock);
+	ibscope_priority_leave();
 	return 0;
 }
 

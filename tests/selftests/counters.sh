@@ -155,9 +155,19 @@ test_many_cards_leave_a_job_its_share_of_the_cpu()
 	printf '{"job_us": %d, "run_us": %d}\n' $(((after[13] - before[13]) * 10000)) \
 		$((${EPOCHREALTIME/.} - start_us)) >share
 	kill $job
-	expect out 'of("summary") | length == 8 and each(.source == "module" and .lost == 0)'
+	expect out 'of("summary") | length == 8 and each(.source == "module" and .lost == 0)' \
+		'of("summary") | map(.samples) | timely(max < min * 3)'
 	expect share '.[0] | .job_us > .run_us / 6' 'timely(.[0].run_us < 1.5e6)'
 	echo "# $(<share)" >&3
+}
+
+test_a_light_sampler_keeps_its_deadlines_beside_a_heavy_one()
+{
+	ibscope congestion -j -i 10us --budget 100 sim0 -o heavy -- bash -c '
+		(while :; do :; done) &
+		ibscope congestion -j -i 1ms -d 0.3 sim1 >out
+		kill $!'
+	expect out 'of("summary")[0] | .source == "module" and timely(.missed <= 3)'
 }
 
 test_refusals_are_backed_off_and_reported_once()
