@@ -152,11 +152,13 @@ void health_judge(const struct account *account, const struct statement *stateme
 		  const struct expectation *expected, const struct finding_sink *sink)
 {
 	const struct examination exam = { account, statement, expected, sink };
+	const bool is_silent = account->standing.is_silent && !account->standing.is_gone;
 
-	if (account->standing.is_silent && !account->standing.is_gone)
+	if (is_silent || statement->was_silent)
 		complain(&exam, "no_answer", true, "The kernel log may say why",
-			 "does not answer, expected its counters");
-	else
+			 "%s, expected its counters",
+			 is_silent ? "does not answer" : "did not answer for a time");
+	if (!is_silent)
 		examine_state(&exam);
 	examine_errors(&exam);
 	examine_ber(&exam);

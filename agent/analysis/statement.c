@@ -38,6 +38,7 @@ void statement_draw(struct statement *statement, const struct account *account, 
 	struct ber_tally tallies[BER_KIND_COUNT] = {};
 
 	statement->sum = (struct period){ .rate_gbps = -1 };
+	statement->was_silent = false;
 	for (uint32_t i = 0; i < standing->period_count; i++) {
 		if (!is_within(&account->periods[i], now_ns - MIN(window_ns, now_ns)))
 			continue;

@@ -28,6 +28,8 @@ struct check {
 	struct books books;
 	/* By account, from a recording, which shows how its errors cluster as a history cannot. */
 	GHashTable *ber_reports;
+	/* The accounts of adapters that were silent at some time in a recording. */
+	GHashTable *unanswered;
 	struct header header;
 	bool are_all_gone;
 	uint64_t now_ns;
@@ -63,6 +65,12 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 		check->now_ns = record->header->start_ns;
 	}
 	books_take_record(&check->books, pipeline, record);
+	if (record->type != RECORD_UNANSWERED || !check->options.from)
+		return;
+	for_each_item(struct account, account, check->books.ledger.accounts) {
+		if (!account->standing.is_gone && !strcmp(account->port.device, record->device))
+			g_hash_table_add(check->unanswered, account);
+	}
 }
 
 static void keep_ber_report(struct check *check, struct keeper *keeper)
@@ -263,6 +271,7 @@ static void judge_port(struct check *check, const struct account *account)
 		check->options.operands ||
 		names_include((const char *const *)check->expected.names, &account->port);
 	draw_statement(check, account, &statement);
+	statement.was_silent = g_hash_table_contains(check->unanswered, account);
 	sheet_add_port(&check->sheet, account, &statement);
 	check->account = account;
 	health_judge(account, &statement, &expected, &(struct finding_sink){ take_finding, check });
@@ -361,7 +370,8 @@ static bool parse(struct check *check, char **arguments)
 
 	return options_parse(&check->options, &usage, arguments, error) &&
 	       expectations_parse(&check->expected, check->ports, check->rate, error) &&
-	       options_replace_bonds(&check->options, &check->expected.names, error) &&
+	       options_replace_bonds(&check->options, &check->expected.names, EMPTY_BOND_KEPT,
+				     error) &&
 	       options_check_recordings(&check->options, error) &&
 	       (!check->window || options_time("--window", check->window, NS_PER_MS, LEDGER_SPAN_NS,
 					       &check->window_ns, error));
@@ -379,6 +389,7 @@ static void check_clear(struct check *check)
 	g_clear_error(&check->save_error);
 	sheet_clear(&check->sheet);
 	g_clear_pointer(&check->ber_reports, g_hash_table_unref);
+	g_clear_pointer(&check->unanswered, g_hash_table_unref);
 	books_clear(&check->books);
 	options_clear(&check->options);
 }
@@ -393,6 +404,7 @@ int cmd_check(char **arguments)
 	sheet_init(&check.sheet);
 	books_init(&check.books, &check.options);
 	check.ber_reports = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
+	check.unanswered = g_hash_table_new(nullptr, nullptr);
 	if (gather(&check))
 		status = report(&check);
 	return check.error ? run_fail(check.error) : (int)status;

@@ -189,7 +189,7 @@ static bool configure(struct rtt *rtt, struct rtt_arguments *given, GError **err
 	if (options->count && !options->interval_ns)
 		return error_set(error, "rtt's --count counts intervals, so it needs --interval");
 
-	if (!options_replace_bonds(options, &given->netdevs, error))
+	if (!options_replace_bonds(options, &given->netdevs, EMPTY_BOND_REFUSED, error))
 		return false;
 	rtt->names_netdevs = given->netdevs;
 	rtt->filter.port = (uint16_t)port;

@@ -70,6 +70,8 @@ struct statement {
 	/* Error counters that rose faster than their limits. */
 	uint32_t excess;
 	struct ber_result ber[BER_KIND_COUNT];
+	/* At any time, which only a recording can tell. */
+	bool was_silent;
 };
 
 static inline bool account_is_active(const struct account *account)

@@ -283,8 +283,8 @@ bool options_parse(struct options *options, const struct usage *usage, char **ar
 		options->operands = g_strdupv(left + 1);
 	options->typed = g_strdupv(left + 1);
 	if (usage->sets & OPTIONS_PORTS &&
-	    (!options_replace_bonds(options, &options->operands, error) ||
-	     !options_replace_bonds(options, &options->excluded, error)))
+	    (!options_replace_bonds(options, &options->operands, EMPTY_BOND_REFUSED, error) ||
+	     !options_replace_bonds(options, &options->excluded, EMPTY_BOND_DROPPED, error)))
 		return false;
 	return take_limits(&parser, error);
 }

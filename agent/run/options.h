@@ -7,6 +7,7 @@
 #include "analysis/congestion.h"
 #include "model/ber.h"
 #include "output/output.h"
+#include "source/bond.h"
 #include "source/live.h"
 
 /* The exit statuses, which are Nagios's. */
@@ -90,7 +91,8 @@ bool options_choice(const char *option, const char *text, const char *const *cho
 		    GError **error);
 
 /* In request.c. */
-bool options_replace_bonds(const struct options *options, char ***names, GError **error);
+bool options_replace_bonds(const struct options *options, char ***names, enum empty_bond empty,
+			   GError **error);
 bool options_check_recordings(const struct options *options, GError **error);
 struct live_request options_request(const struct options *options);
 struct live_request options_request_all(const struct options *options);

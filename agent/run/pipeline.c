@@ -92,9 +92,11 @@ static void take_sample(struct pipeline *pipeline, struct tracked_port *port,
 
 static void take_unanswered(struct pipeline *pipeline, const char *device)
 {
-	for_each_port(pipeline, port)
-		port->is_silent |=
-			!port->is_gone && !port->is_done && !strcmp(port->port.device, device);
+	for_each_port(pipeline, port) {
+		port->is_newly_silent = !port->is_silent && !port->is_gone && !port->is_done &&
+					!strcmp(port->port.device, device);
+		port->is_silent |= port->is_newly_silent;
+	}
 }
 
 static void take_event(struct pipeline *pipeline, struct tracked_port *port,

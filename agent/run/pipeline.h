@@ -12,8 +12,8 @@
 struct tracked_port {
 	uint32_t index;
 	bool is_gone;
-	/* Its device was said not to answer, and has not since. */
-	bool is_silent;
+	/* Its device was said not to answer, and has not since; and the last such record was the news. */
+	bool is_silent, is_newly_silent;
 	/* An event has come since its last description. */
 	bool has_had_event;
 	/* It has had all the samples that were asked for. */

@@ -14,6 +14,7 @@
 #define DISORDER_NS NS_PER_S
 
 struct replayed_port {
+	char device[NAME_SIZE];
 	bool is_wanted;
 	struct selection selection;
 	struct thinner *thinner;
@@ -205,6 +206,7 @@ static void take_port(struct replay *replay, const struct record *record)
 						   replay->recorded_interval_ns,
 						   replay->header.interval_ns };
 	}
+	g_strlcpy(port->device, record->port->device, sizeof(port->device));
 	selection_make(&port->selection, record->port, replay->request->counters);
 }
 
@@ -263,6 +265,23 @@ static void take_sample(struct replay *replay, const struct replayed_port *port,
 		pipeline_take(replay->pipeline, &narrowed);
 }
 
+/* One that has described no port may have any. */
+static bool may_have_wanted_port(const struct replay *replay, const char *device)
+{
+	bool is_known = false;
+
+	for (uint32_t i = 0; i < PORTS_MAX; i++) {
+		const struct replayed_port *port = replay->ports[i];
+
+		if (!port || strcmp(port->device, device) != 0)
+			continue;
+		if (port->is_wanted)
+			return true;
+		is_known = true;
+	}
+	return !is_known;
+}
+
 static bool is_asked_for(struct replay *replay, const struct record *record)
 {
 	const bool is_timing = replay->terms.timing_ns && !replay->has_last_tick;
@@ -287,7 +306,8 @@ static bool is_asked_for(struct replay *replay, const struct record *record)
 	case RECORD_PORT:
 		return port->is_wanted && replay->now_ns <= replay->end_ns;
 	case RECORD_UNANSWERED:
-		return replay->now_ns <= replay->end_ns;
+		return replay->now_ns <= replay->end_ns &&
+		       may_have_wanted_port(replay, record->device);
 	default:
 		return port->is_wanted;
 	}

@@ -6,7 +6,6 @@
 #include "model/error.h"
 #include "model/units.h"
 #include "run/options.h"
-#include "source/bond.h"
 
 /* Soon enough for a person, and rare enough that delivery costs little. */
 #define LATENCY_NS (100 * NS_PER_MS)
@@ -54,9 +53,11 @@ bool options_check_recordings(const struct options *options, GError **error)
 }
 
 /* A recording does not say which slaves a bond had. */
-bool options_replace_bonds(const struct options *options, char ***names, GError **error)
+bool options_replace_bonds(const struct options *options, char ***names, enum empty_bond empty,
+			   GError **error)
 {
-	return options->from || bond_replace_with_slaves(options_sysfs(options), names, error);
+	return options->from ||
+	       bond_replace_with_slaves(options_sysfs(options), names, empty, error);
 }
 
 /* What the common arguments ask of this host's ports. */

@@ -61,13 +61,13 @@ static void take_port_record(struct suite_port *port, const struct record *recor
 		ber_meter_phy(&port->meter, record->phy);
 }
 
-static void raise_silence(const struct pipeline *pipeline, const char *device)
+static void raise_silence(const struct pipeline *pipeline)
 {
 	struct finding finding = { "no_answer", SEVERITY_ERROR,
 				   .advice = "The kernel log may say why" };
 
 	for_each_port(pipeline, port) {
-		if (!port->is_silent || strcmp(port->port.device, device) != 0)
+		if (!port->is_newly_silent)
 			continue;
 		finding.subject = port->port.name;
 		finding.time_ns = MAX(port->pace.last_ns, pipeline->header.start_ns);
@@ -86,7 +86,7 @@ void suite_take_record(struct pipeline *pipeline, const struct record *record)
 		diagnosis_init(&suite->diagnosis, &pipeline->findings, suite->settings->wait_bytes);
 		break;
 	case RECORD_UNANSWERED:
-		raise_silence(pipeline, record->device);
+		raise_silence(pipeline);
 		break;
 	case RECORD_FLOW:
 		carriers_take_flow(&suite->diagnosis.carriers, record->flow);

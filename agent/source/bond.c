@@ -12,7 +12,7 @@
 #define SLAVES_SIZE 4096
 
 static bool add_slaves_or_name(GStrvBuilder *builder, const char *sysfs, const char *name,
-			       GError **error)
+			       enum empty_bond empty, GError **error)
 {
 	const int folder = sysfs_open_folder(AT_FDCWD, "%s/class/net/%s", sysfs, name);
 	const bool is_bond = !faccessat(folder, "bonding/slaves", F_OK, 0);
@@ -23,23 +23,24 @@ static bool add_slaves_or_name(GStrvBuilder *builder, const char *sysfs, const c
 	sysfs_read(folder, "bonding/slaves", text, sizeof(text));
 	close(folder);
 	slaves = g_strsplit(text, " ", 0);
-	if (is_bond && !*slaves)
+	if (is_bond && !*slaves && empty == EMPTY_BOND_REFUSED)
 		return error_set(error, "%s is a bond with no slaves", name);
-	if (is_bond && is_ipoib)
+	if (is_bond && (*slaves ? is_ipoib : empty == EMPTY_BOND_DROPPED))
 		g_strv_builder_addv(builder, (const char **)slaves);
 	else
 		g_strv_builder_add(builder, name);
 	return true;
 }
 
-bool bond_replace_with_slaves(const char *sysfs, char ***names, GError **error)
+bool bond_replace_with_slaves(const char *sysfs, char ***names, enum empty_bond empty,
+			      GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
 	if (!*names)
 		return true;
 	for (char **name = *names; *name; name++) {
-		if (!add_slaves_or_name(builder, sysfs, *name, error))
+		if (!add_slaves_or_name(builder, sysfs, *name, empty, error))
 			return false;
 	}
 	g_strfreev(*names);

@@ -11,9 +11,10 @@ void follow_put_port(const struct live *live, const struct stream *stream)
 		sink_put(&live->sink, RECORD_PORT, stream->index, .port = &stream->port);
 }
 
+/* A port that has never been described is unknown to the sink. */
 static void put_event(const struct live *live, const struct stream *stream, enum event_type type)
 {
-	if (live->is_started)
+	if (live->is_started && *stream->port.name)
 		sink_put(&live->sink, RECORD_EVENT, stream->index,
 			 .event = &(struct event){ clock_now_ns(), type });
 }
@@ -231,10 +232,20 @@ static void on_unloaded(struct live *live, struct stream *stream)
 	follow_start_stream(live, stream, &live->request.schedule);
 }
 
+/* From the main loop, since whoever is making a request may be using a device that has gone. */
+static gboolean rescan_soon(void *context)
+{
+	struct live *live = context;
+
+	live->rescan = 0;
+	follow_rescan(live);
+	return G_SOURCE_REMOVE;
+}
+
 static void take_event(struct live *live, struct stream *stream, const struct record *record)
 {
 	if (record->event->type == EVENT_RENAMED) {
-		follow_rescan(live);
+		live->rescan = live->rescan ?: g_timeout_add(0, rescan_soon, live);
 		return;
 	}
 	if (!stream->device)

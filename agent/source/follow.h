@@ -14,7 +14,7 @@ struct live {
 	char *module_problem;
 	struct links *links;
 	bool is_started;
-	guint patrol, trials;
+	guint patrol, trials, rescan;
 	uint64_t patrolled_ns;
 	GPtrArray *streams;
 };

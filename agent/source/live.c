@@ -48,12 +48,14 @@ static void find_silent(struct live *live, uint64_t now)
 	for_each_stream(live, stream) {
 		const uint64_t since_ns = MAX(stream->heard_ns, stream->started_ns);
 		const uint64_t due_ns = since_ns + patience_ns;
-		const bool is_silent = stream->is_running && now > due_ns &&
-				       now > due_ns + longest_rest_ns(live, stream->device) &&
+		const uint64_t rest_ns = stream->is_running && now > due_ns ?
+						 longest_rest_ns(live, stream->device) :
+						 0;
+		const bool is_silent = stream->is_running && now > due_ns + rest_ns &&
 				       !(schedule->count && stream->samples >= schedule->count);
 
 		/* It may be the agent that is behind. */
-		if (is_silent && stream_has_backlog(stream, live->module))
+		if (is_silent && !stream_is_heard_until(stream, live->module, due_ns + rest_ns))
 			continue;
 		if (is_silent && !stream->is_silent) {
 			sink_notice(&live->sink, "%s has not answered for %s", stream->port.name,
@@ -229,11 +231,22 @@ bool live_start(struct live *live, GError **error)
 /* Every port takes a sample now, and goes on by @schedule. */
 void live_reschedule(struct live *live, const struct schedule *schedule)
 {
+	/* The module knows a port by its new name alone. */
+	if (live->rescan)
+		follow_rescan(live);
 	live->request.schedule = *schedule;
 	for_each_stream(live, stream) {
 		if (stream->is_running)
 			follow_start_stream(live, stream, schedule);
 	}
+}
+
+static void stop_watching(struct live *live)
+{
+	g_clear_pointer(&live->links, links_free);
+	g_clear_handle_id(&live->patrol, g_source_remove);
+	g_clear_handle_id(&live->trials, g_source_remove);
+	g_clear_handle_id(&live->rescan, g_source_remove);
 }
 
 /* Passes on all that has been measured, and measures no more. */
@@ -245,16 +258,12 @@ void live_stop(struct live *live)
 		module_timing_stop(live->module);
 	if (live->module)
 		module_drain(live->module);
-	g_clear_pointer(&live->links, links_free);
-	g_clear_handle_id(&live->patrol, g_source_remove);
-	g_clear_handle_id(&live->trials, g_source_remove);
+	stop_watching(live);
 }
 
 void live_close(struct live *live)
 {
-	g_clear_handle_id(&live->patrol, g_source_remove);
-	g_clear_handle_id(&live->trials, g_source_remove);
-	g_clear_pointer(&live->links, links_free);
+	stop_watching(live);
 	g_clear_pointer(&live->module, module_close);
 	inventory_close(&live->inventory);
 	g_ptr_array_unref(live->streams);

@@ -6,6 +6,7 @@
 #include <netlink/genl/genl.h>
 
 #include "model/error.h"
+#include "model/record.h"
 #include "source/loader.h"
 #include "source/module.h"
 
@@ -21,6 +22,8 @@ struct module {
 	struct nl_sock *socket;
 	int family;
 	guint watch;
+	/* When the queue was last found empty. */
+	uint64_t emptied_ns;
 	module_listener *listener;
 	void *context;
 	_Alignas(8) uint8_t buffer[MESSAGE_MAX];
@@ -71,8 +74,10 @@ static bool receive(struct module *module, struct exchange *exchange)
 			 MSG_DONTWAIT, (struct sockaddr *)&sender, &(socklen_t){ sizeof(sender) });
 	const struct genlmsghdr *message = nlmsg_data(header);
 
-	if (length <= 0)
+	if (length <= 0) {
+		module->emptied_ns = clock_now_ns();
 		return false;
+	}
 	if (exchange)
 		exchange->received += (size_t)length;
 	if (sender.nl_pid || !nlmsg_ok(header, (int)length) || !genlmsg_valid_hdr(header, 0))
@@ -238,9 +243,10 @@ void module_sample_stop(struct module *module, uint32_t id)
 	ask(module, stop_request_new(module, id), &(struct exchange){});
 }
 
-bool module_has_backlog(const struct module *module)
+bool module_is_heard_until(const struct module *module, uint64_t time_ns)
 {
-	return g_poll(&(GPollFD){ nl_socket_get_fd(module->socket), G_IO_IN }, 1, 0) > 0;
+	return module->emptied_ns > time_ns ||
+	       !g_poll(&(GPollFD){ nl_socket_get_fd(module->socket), G_IO_IN }, 1, 0);
 }
 
 void module_drain(struct module *module)

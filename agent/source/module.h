@@ -23,7 +23,7 @@ bool module_port_get(struct module *module, const struct port *port, uint32_t *s
 bool module_sample_start(struct module *module, const struct port *port, uint32_t id,
 			 uint32_t sources, const struct schedule *schedule, GError **error);
 void module_sample_stop(struct module *module, uint32_t id);
-bool module_has_backlog(const struct module *module);
+bool module_is_heard_until(const struct module *module, uint64_t time_ns);
 void module_drain(struct module *module);
 bool module_timing_start(struct module *module, uint64_t interval_ns, uint64_t trace_ns,
 			 GError **error);

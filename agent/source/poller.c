@@ -17,6 +17,8 @@
 struct polled_port {
 	struct port port;
 	uint32_t index;
+	/* The sample that an order asks for at once waits for no turn. */
+	bool is_awaited;
 	struct counter_files *files;
 	struct schedule schedule;
 	struct loss loss;
@@ -104,9 +106,9 @@ static void obey(struct poller *poller, const struct poller_order *order)
 	if (!polled->files)
 		polled->files =
 			counter_files_open(poller->device, &polled->port, &order->selection);
-	/* Getting ready is free, and the sample that is asked for waits for no turn. */
+	/* Getting ready is free. */
 	used_cpu_ns(poller);
-	poller->turn_ns = 0;
+	polled->is_awaited = true;
 	polled->index = order->index;
 	polled->schedule = order->schedule;
 	polled->deadline_ns = clock_now_ns();
@@ -152,6 +154,7 @@ static void take_sample(struct poller *poller, struct polled_port *polled, uint6
 		polled->loss.lost++;
 	else
 		polled->loss = (struct loss){};
+	polled->is_awaited = false;
 	poller->turn_ns = turns_take(poller->turns, now, used_cpu_ns(poller));
 	if (polled->schedule.count == 1)
 		polled->deadline_ns = 0;
@@ -172,6 +175,13 @@ static struct polled_port *earliest(const struct poller *poller)
 	return first;
 }
 
+static uint64_t wake_time_ns(const struct poller *poller, const struct polled_port *polled)
+{
+	const uint64_t due_ns = MAX(polled->deadline_ns, poller->rest_until_ns);
+
+	return polled->is_awaited ? due_ns : MAX(due_ns, poller->turn_ns);
+}
+
 /* Returns when the agent closes its end of @socket. */
 void poller_run(int socket, const struct sysfs_device *device, const char *name,
 		struct turns *turns)
@@ -187,8 +197,7 @@ void poller_run(int socket, const struct sysfs_device *device, const char *name,
 	prctl(PR_SET_TIMERSLACK, 1);
 	for (;;) {
 		struct polled_port *first = earliest(poller);
-		const uint64_t free_ns = MAX(poller->rest_until_ns, poller->turn_ns);
-		const uint64_t wake_ns = first ? MAX(first->deadline_ns, free_ns) : 0;
+		const uint64_t wake_ns = first ? wake_time_ns(poller, first) : 0;
 		const uint64_t now = clock_now_ns();
 		const uint64_t wait_ns = wake_ns > now ? wake_ns - now : 0;
 		const struct timespec wait = { (time_t)(wait_ns / NS_PER_S),

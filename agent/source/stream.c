@@ -152,11 +152,12 @@ bool stream_start(struct stream *stream, struct module *module, const struct sch
 	return true;
 }
 
-/* Whether samples of it may be waiting to be read. */
-bool stream_has_backlog(const struct stream *stream, const struct module *module)
+/* Whether all that it sent before @time_ns, which is past, has been read. */
+bool stream_is_heard_until(const struct stream *stream, const struct module *module,
+			   uint64_t time_ns)
 {
-	return stream->port.source == SOURCE_MODULE ? module_has_backlog(module) :
-						      reader_has_backlog(stream->device->reader);
+	return stream->port.source == SOURCE_MODULE ? module_is_heard_until(module, time_ns) :
+						      !reader_has_backlog(stream->device->reader);
 }
 
 /* Passes on what its reader has sent; what the module has is left for module_drain(). */

@@ -54,7 +54,8 @@ void stream_plan(struct stream *stream, struct module *module, const struct live
 void stream_end_trial(struct stream *stream, const struct sink *sink);
 bool stream_start(struct stream *stream, struct module *module, const struct schedule *schedule,
 		  GError **error);
-bool stream_has_backlog(const struct stream *stream, const struct module *module);
+bool stream_is_heard_until(const struct stream *stream, const struct module *module,
+			   uint64_t time_ns);
 void stream_stop(struct stream *stream, struct module *module);
 
 #endif /* IBSCOPE_SOURCE_STREAM_H */

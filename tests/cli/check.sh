@@ -161,6 +161,35 @@ test_a_sick_adapter_cannot_hang_it()
 	expect_no_text out 'hca0'
 }
 
+test_a_hang_that_ends_fails_a_recording_once_for_each_port()
+{
+	local ports=sys/class/infiniband/hca2/ports
+
+	fake_port hca2 3
+	cp -r $ports/{1,2}
+	echo fe80:0000:0000:0000:0002:c903:0000:0004 >$ports/2/gids/0
+	fake_netdev ib3 3 00 datagram
+	fake_netdev ib4 4 00 datagram
+	ibscope record --sysfs sys -i 20ms -o run.ibs &>said &
+	await test -s run.ibs
+	mkfifo hanging
+	ln -f hanging $ports/1/state.new
+	mv $ports/1/state{.new,}
+	await grep -qzP '(?s)hca2/. has not answered.*hca2/. has not answered' said
+	fake hca2 state '4: ACTIVE'
+	echo '4: ACTIVE' >hanging
+	fake hca2 counters/VL15_dropped 77
+	await eval "ibscope sample --from run.ibs -j 2>/dev/null | grep 'dropped\":77' >/dev/null"
+	kill -INT $!
+	wait $!
+
+	expect_status 2 ibscope check --from run.ibs >out
+	expect_text out '^CRITICAL: hca2/1 did not answer for a time'
+	ibscope check --from run.ibs -x ib3 -x ib4 >out
+	ibscope report run.ibs -o trace.json
+	expect trace.json '.[0].traceEvents | map(select(.name == "no_answer")) | length == 2'
+}
+
 test_json_and_a_recording()
 {
 	ibscope record --sysfs sys -i 20ms -o run.ibs -- \

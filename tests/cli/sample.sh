@@ -323,6 +323,21 @@ test_an_agent_that_was_stopped_does_not_blame_the_adapter()
 	expect_no_text err 'answer'
 }
 
+test_an_adapter_that_never_answered_can_be_removed()
+{
+	fake_port mlx5_1 2
+	rm sys/class/infiniband/mlx5_1/ports/1/state
+	mkfifo sys/class/infiniband/mlx5_1/ports/1/state
+	ibscope sample --sysfs sys -j -i 50ms >out 2>err &
+	await grep -q 'mlx5_1 does not answer' err
+	mv sys/class/infiniband/mlx5_1 removed
+	fake_port mlx5_2 3
+	await grep -q 'sample.*mlx5_2' out
+	kill -INT $!
+	wait $!
+	expect out 'of("event") | map([.port, .event]) == [["mlx5_2/1", "added"]]'
+}
+
 test_a_bond_stands_for_its_slaves()
 {
 	local bond=sys/class/net/bond0
@@ -341,6 +356,10 @@ test_a_bond_stands_for_its_slaves()
 	ibscope check --sysfs sys --state state --expect-ports bond0 >out
 	: >$bond/bonding/slaves
 	expect_refusal 'bond0 is a bond with no slaves' ibscope sample --sysfs sys bond0
+	ibscope sample --sysfs sys -j -n 1 -x bond0 >out
+	expect out 'of("summary") | length == 3'
+	expect_status 2 ibscope check --sysfs sys --state state --expect-ports bond0 >out
+	expect_text out 'bond0 is absent'
 }
 
 test_a_device_that_could_not_be_read_at_first_is_tried_again()
