@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# guest: --boot=isolcpus=1 --qemu=-smp --qemu=2,maxcpus=8
+# guest: --cpus 8 --boot=maxcpus=4 --boot=isolcpus=1-3
 # A node that keeps its CPUs for jobs, and has one left for everything else.
 
 . tests/tap.sh
@@ -18,8 +18,9 @@ have_yielded()
 	[[ $(samplers ni) == 10 ]]
 }
 
-test_samplers_keep_off_the_isolated_cpu_and_yield_on_the_other()
+test_samplers_keep_off_isolated_cpus_and_yield_on_the_other()
 {
+	[[ $(</sys/devices/system/cpu/offline) == 4-7 ]]
 	rig_load active=1 pairs=4
 	# From there the test can see a failure through.
 	taskset -p 2 $BASHPID >/dev/null
