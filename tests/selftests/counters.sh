@@ -156,7 +156,7 @@ test_many_cards_leave_a_job_its_share_of_the_cpu()
 		$((${EPOCHREALTIME/.} - start_us)) >share
 	kill $job
 	expect out 'of("summary") | length == 8 and each(.source == "module" and .lost == 0)' \
-		'of("summary") | map(.samples) | timely(max < min * 3)'
+		'of("summary") | timely(each(.samples > 2000))'
 	expect share '.[0] | .job_us > .run_us / 6' 'timely(.[0].run_us < 1.5e6)'
 	echo "# $(<share)" >&3
 }
