@@ -58,14 +58,15 @@ measure 'rtt --trace'{,' --json'} 'record -o /dev/null' "${forms[@]: -2}"
 
 origin=(--sysfs sys)
 fake_port hca0
-for ports in 8 500; do
+for ports in 8 80 500; do
 	for ((number = 1; number < ports; number++)); do
 		[[ -e sys/class/infiniband/hca$number ]] || cp -al sys/class/infiniband/hca{0,$number}
 	done
 	bench_row "$ports ports in sysfs; the readers' time is left out" ''
 	measure status{,' --json'} 'check --state state'{,' --json'} 'sample -i 100ms -d 1'{,' --json'}
-	TERM=xterm script -qec "command time -qf '%U %S %M' -o held ibscope top -d 2 --sysfs sys" \
+	TERM=xterm script -qec "command time -qf '%U %S %M %e' -o held ibscope top -d 2 --sysfs sys" \
 		/dev/null >/dev/null
-	read -r user system held < <(tr -d . <held)
-	bench_row '  top, for 2 s' "$((10 * (10#$user + 10#$system))) ms, $((held / 1024)) MB"
+	read -r user system held wall < <(tr -d . <held)
+	bench_row '  top, for 2 s' \
+		"$((10 * (10#$user + 10#$system))) ms, $((held / 1024)) MB, over in $((10 * 10#$wall)) ms"
 done
