@@ -57,7 +57,13 @@ ours=$(summary .interval_ns)
 bench_row "Shortest interval when a query takes 100 us: sysfs poller" "$((peer / 1000)) us"
 bench_row "  ibscope" "$((ours / 1000)) us (1/$(bench_ratio "$peer" "$ours"))" "1/10"
 
+loaded=$(steal 1)
+rmmod ibscope
+bench_row "Instructions a second that the idle module adds" \
+	"$((loaded - $(steal 1))) of $loaded" "0, within noise"
+
 rig_load active=1 pairs=4
+modprobe ibscope
 (while :; do :; done) &
 start_us=${EPOCHREALTIME/.}
 ibscope congestion -i 10us -d 0.5 -j >result
@@ -65,8 +71,3 @@ read -r job_ns _ </proc/$!/schedstat
 bench_row "What a busy loop keeps beside 8 cards at 100 kHz" \
 	"$((job_ns / 10 / (${EPOCHREALTIME/.} - start_us))) % of the CPU"
 kill $!
-
-loaded=$(steal 1)
-rmmod ibscope
-bench_row "Instructions a second that the idle module adds" \
-	"$((loaded - $(steal 1))) of $loaded" "0, within noise"
