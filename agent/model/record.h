@@ -132,5 +132,6 @@ struct sink {
 void sink_notice(const struct sink *sink, const char *format, ...);
 const char *event_name(enum event_type type);
 uint64_t clock_now_ns(void);
+uint64_t clock_thread_cpu_ns(void);
 
 #endif /* IBSCOPE_MODEL_RECORD_H */

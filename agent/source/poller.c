@@ -88,10 +88,8 @@ static void describe(struct poller *poller, struct polled_port *polled)
 static uint64_t used_cpu_ns(struct poller *poller)
 {
 	const uint64_t before_ns = poller->paid_cpu_ns;
-	struct timespec used;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	poller->paid_cpu_ns = (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
+	poller->paid_cpu_ns = clock_thread_cpu_ns();
 	return poller->paid_cpu_ns - before_ns;
 }
 
