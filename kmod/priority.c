@@ -36,7 +36,8 @@ static u32 usable_cpus(void)
 {
 	u32 cpu, count = 0;
 
-	for_each_cpu_and(cpu, &current->cpus_mask, cpu_online_mask) count++;
+	for_each_cpu_and(cpu, &current->cpus_mask, cpu_online_mask)
+		count++;
 	return count ?: 1;
 }
 
