@@ -160,6 +160,11 @@ static void take_sample(struct poller *poller, struct polled_port *polled, uint6
 		polled->schedule.count--;
 }
 
+static bool goes_before(const struct polled_port *a, const struct polled_port *b)
+{
+	return a->is_awaited != b->is_awaited ? a->is_awaited : a->deadline_ns < b->deadline_ns;
+}
+
 static struct polled_port *earliest(const struct poller *poller)
 {
 	struct polled_port *first = nullptr;
@@ -167,7 +172,7 @@ static struct polled_port *earliest(const struct poller *poller)
 	for (guint i = 0; i < poller->ports->len; i++) {
 		struct polled_port *polled = poller->ports->pdata[i];
 
-		if (polled->deadline_ns && (!first || polled->deadline_ns < first->deadline_ns))
+		if (polled->deadline_ns && (!first || goes_before(polled, first)))
 			first = polled;
 	}
 	return first;
