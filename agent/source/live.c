@@ -258,6 +258,8 @@ void live_stop(struct live *live)
 		module_timing_stop(live->module);
 	if (live->module)
 		module_drain(live->module);
+	if (live->rescan)
+		follow_rescan(live);
 	stop_watching(live);
 }
 
