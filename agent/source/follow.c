@@ -23,7 +23,8 @@ void follow_start_stream(struct live *live, struct stream *stream, const struct 
 {
 	g_autoptr(GError) error = nullptr;
 
-	if (!stream_start(stream, live->module, schedule, &error)) {
+	stream->was_refused = !stream_start(stream, live->module, schedule, &error);
+	if (stream->was_refused) {
 		sink_notice(&live->sink, "%s: %s", stream->port.name, error->message);
 		stream->is_running = false;
 	}
@@ -160,6 +161,8 @@ static void on_renamed(void *context, struct device *device)
 		port_set_name(&stream->port, device->name, stream->port.number);
 		follow_put_port(live, stream);
 		put_event(live, stream, EVENT_RENAMED);
+		if (stream->was_refused)
+			follow_start_stream(live, stream, &live->request.schedule);
 	}
 }
 
@@ -214,6 +217,7 @@ void follow_rescan(struct live *live)
 {
 	g_autoptr(GError) error = nullptr;
 
+	g_clear_handle_id(&live->rescan, g_source_remove);
 	if (!inventory_rescan(&live->inventory, &error))
 		sink_notice(&live->sink, "%s", error->message);
 }
@@ -233,11 +237,8 @@ static void on_unloaded(struct live *live, struct stream *stream)
 }
 
 /* From the main loop, since whoever is making a request may be using a device that has gone. */
-static gboolean rescan_soon(void *context)
+static gboolean rescan_soon(void *live)
 {
-	struct live *live = context;
-
-	live->rescan = 0;
 	follow_rescan(live);
 	return G_SOURCE_REMOVE;
 }

@@ -205,6 +205,8 @@ static void put_header(const struct live *live)
 
 bool live_start(struct live *live, GError **error)
 {
+	const struct device *silent = nullptr;
+
 	live->is_started = true;
 	put_header(live);
 	if (live->inventory.absence)
@@ -213,10 +215,12 @@ bool live_start(struct live *live, GError **error)
 		sink_notice(&live->sink, "reading sysfs, which is slower: %s",
 			    live->module_problem);
 	for_each_stream(live, stream) {
-		if (*stream->port.name)
+		if (*stream->port.name) {
 			follow_put_port(live, stream);
-		else
+		} else if (stream->device != silent) {
+			silent = stream->device;
 			put_unanswered(live, stream->device);
+		}
 	}
 	if (live->request.timing_ns && !module_timing_start(live->module, live->request.timing_ns,
 							    live->request.trace_ns, error))
@@ -231,11 +235,11 @@ bool live_start(struct live *live, GError **error)
 /* Every port takes a sample now, and goes on by @schedule. */
 void live_reschedule(struct live *live, const struct schedule *schedule)
 {
-	/* The module knows a port by its new name alone. */
-	if (live->rescan)
-		follow_rescan(live);
 	live->request.schedule = *schedule;
 	for_each_stream(live, stream) {
+		/* The module knows a port by its new name alone, which any request may bring. */
+		if (live->rescan)
+			follow_rescan(live);
 		if (stream->is_running)
 			follow_start_stream(live, stream, schedule);
 	}

@@ -88,9 +88,12 @@ static bool start_trial(struct stream *stream, struct module *module, uint32_t b
 	if (stream->trial.state != TRIAL_DUE)
 		return true;
 	stream->trial.state = TRIAL_RUNNING;
-	return module_sample_start(module, &stream->port, stream->index,
-				   SOURCE_BIT(PORT_COUNTERS) | SOURCE_BIT(MLX5_COUNTERS), &schedule,
-				   error);
+	if (module_sample_start(module, &stream->port, stream->index,
+				SOURCE_BIT(PORT_COUNTERS) | SOURCE_BIT(MLX5_COUNTERS), &schedule,
+				error))
+		return true;
+	stream->trial.state = TRIAL_DUE;
+	return false;
 }
 
 /* Acts on the outcome. The stream must then be started. */
@@ -163,6 +166,7 @@ bool stream_is_heard_until(const struct stream *stream, const struct module *mod
 /* Passes on what its reader has sent; what the module has is left for module_drain(). */
 void stream_stop(struct stream *stream, struct module *module)
 {
+	stream->was_refused = false;
 	if (!stream->is_running)
 		return;
 	if (stream->has_phy_apart)

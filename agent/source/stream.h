@@ -26,6 +26,8 @@ struct stream {
 	/* Scans that have found its device before the module did. */
 	unsigned int early_count;
 	bool is_running;
+	/* The module would not start it, perhaps since its device had just been renamed. */
+	bool was_refused;
 	bool is_silent;
 	/* Through sysfs: link_downed, as last read, would show a flap. */
 	bool counts_downs;

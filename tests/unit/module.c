@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The connection to the module when samples never let up. A socket pair stands for netlink. */
+/* The connection to the module when samples never let up. */
 
 #include <errno.h>
 #include <glib.h>
@@ -7,34 +7,24 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <netlink/genl/ctrl.h>
-#include <netlink/genl/genl.h>
 
+#include "fake_module.h"
 #include "model/record.h"
 #include "source/module.h"
 
-#define FAMILY 40
 /* Four times what the agent's queue can hold. */
 #define FLOOD ((256 << 20) / IBSCOPE_MESSAGE_MAX)
 
-enum { AGENT, KERNEL };
-
-static int ends[2];
 static struct module *module;
-static bool drops_answers;
-static int refusal;
+static int answer;
 /* Each notification that is heard brings on another, so many more times. */
 static unsigned int flood;
 
 static void notify(void)
 {
-	static const struct {
-		struct nlmsghdr header;
-		struct genlmsghdr message;
-		uint8_t attributes[IBSCOPE_MESSAGE_MAX];
-	} samples = { { sizeof(samples), FAMILY }, { IBSCOPE_CMD_SAMPLE_NTF } };
+	static const uint8_t samples[IBSCOPE_MESSAGE_MAX];
 
-	assert_int_equal(send(ends[KERNEL], &samples, sizeof(samples), 0), sizeof(samples));
+	fake_notify(samples, sizeof(samples));
 }
 
 static void hear(void *, enum ibscope_command command, const void *, size_t)
@@ -46,37 +36,14 @@ static void hear(void *, enum ibscope_command command, const void *, size_t)
 	}
 }
 
-int genl_connect(struct nl_sock *)
+static int fake_answer(struct nlmsghdr *)
 {
-	return socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends);
-}
-
-int genl_ctrl_resolve(struct nl_sock *, const char *)
-{
-	return FAMILY;
-}
-
-int nl_socket_get_fd(const struct nl_sock *)
-{
-	return ends[AGENT];
-}
-
-int nl_send_auto(struct nl_sock *, struct nl_msg *request)
-{
-	static uint32_t sequence;
-	const struct {
-		struct nlmsghdr header;
-		struct nlmsgerr body;
-	} ack = { { sizeof(ack), NLMSG_ERROR, .nlmsg_seq = ++sequence }, { -refusal } };
-
-	nlmsg_hdr(request)->nlmsg_seq = sequence;
-	return drops_answers ? 0 : (int)send(ends[KERNEL], &ack, sizeof(ack), 0);
+	return answer;
 }
 
 static int open_module(void **)
 {
-	drops_answers = false;
-	refusal = 0;
+	answer = 0;
 	flood = 0;
 	module = module_open(hear, nullptr, nullptr);
 	return !module;
@@ -85,7 +52,7 @@ static int open_module(void **)
 static int close_module(void **)
 {
 	module_close(module);
-	return close(ends[AGENT]) || close(ends[KERNEL]);
+	return fake_disconnect();
 }
 
 static void start_flood(void)
@@ -99,7 +66,7 @@ static void an_answer_is_found_among_samples(void **)
 	g_autoptr(GError) error = nullptr;
 
 	start_flood();
-	refusal = ENODEV;
+	answer = ENODEV;
 	assert_false(module_timing_start(module, 1, 1, &error));
 	assert_non_null(strstr(error->message, g_strerror(ENODEV)));
 	assert_true(flood > FLOOD * 9 / 10);
@@ -108,7 +75,7 @@ static void an_answer_is_found_among_samples(void **)
 static void a_request_whose_answer_was_dropped_ends(void **)
 {
 	start_flood();
-	drops_answers = true;
+	answer = FAKE_DROPPED;
 	module_timing_stop(module);
 	assert_in_range(flood, FLOOD / 2, FLOOD - 1);
 }
