@@ -37,6 +37,22 @@ fake_port()
 	done
 }
 
+# fake_hang FOLDER: whoever next reads the state of that device's port 1 is stuck.
+fake_hang()
+{
+	rm -f hanging
+	mkfifo hanging
+	ln hanging "$1/ports/1/state.new"
+	mv "$1"/ports/1/state{.new,}
+}
+
+# fake_recover DEVICE: lets the one who is stuck go on.
+fake_recover()
+{
+	fake "$1" state '4: ACTIVE'
+	echo '4: ACTIVE' >hanging
+}
+
 # fake_netdev NAME NUMBER FLAGS MODE: an IPoIB interface on the port with that NUMBER.
 fake_netdev()
 {

@@ -284,7 +284,7 @@ bool options_parse(struct options *options, const struct usage *usage, char **ar
 	options->typed = g_strdupv(left + 1);
 	if (usage->sets & OPTIONS_PORTS &&
 	    (!options_replace_bonds(options, &options->operands, EMPTY_BOND_REFUSED, error) ||
-	     !options_replace_bonds(options, &options->excluded, EMPTY_BOND_DROPPED, error)))
+	     !options_replace_bonds(options, &options->excluded, EMPTY_BOND_KEPT, error)))
 		return false;
 	return take_limits(&parser, error);
 }

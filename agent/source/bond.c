@@ -11,11 +11,17 @@
 /* All that the kernel writes of a list of slaves. */
 #define SLAVES_SIZE 4096
 
+bool bond_exists(const char *sysfs, const char *name)
+{
+	g_autofree char *path = g_strdup_printf("%s/class/net/%s/bonding/slaves", sysfs, name);
+
+	return !access(path, F_OK);
+}
+
 static bool add_slaves_or_name(GStrvBuilder *builder, const char *sysfs, const char *name,
 			       enum empty_bond empty, GError **error)
 {
 	const int folder = sysfs_open_folder(AT_FDCWD, "%s/class/net/%s", sysfs, name);
-	const bool is_bond = !faccessat(folder, "bonding/slaves", F_OK, 0);
 	const bool is_ipoib = sysfs_read_number(folder, "type") == ARPHRD_INFINIBAND;
 	g_auto(GStrv) slaves = nullptr;
 	char text[SLAVES_SIZE];
@@ -23,9 +29,9 @@ static bool add_slaves_or_name(GStrvBuilder *builder, const char *sysfs, const c
 	sysfs_read(folder, "bonding/slaves", text, sizeof(text));
 	close(folder);
 	slaves = g_strsplit(text, " ", 0);
-	if (is_bond && !*slaves && empty == EMPTY_BOND_REFUSED)
+	if (!*slaves && empty == EMPTY_BOND_REFUSED && bond_exists(sysfs, name))
 		return error_set(error, "%s is a bond with no slaves", name);
-	if (is_bond && (*slaves ? is_ipoib : empty == EMPTY_BOND_DROPPED))
+	if (*slaves && is_ipoib)
 		g_strv_builder_addv(builder, (const char **)slaves);
 	else
 		g_strv_builder_add(builder, name);

@@ -7,6 +7,7 @@
 
 #include "model/error.h"
 #include "model/names.h"
+#include "source/bond.h"
 #include "source/inventory.h"
 #include "source/nldev.h"
 
@@ -230,8 +231,15 @@ static bool check_names(const struct inventory *inventory, const GPtrArray *devi
 	}
 	if (!ports->len)
 		return error_set(error, "nothing in %s/" CLASS " has a port", inventory->path);
-	return names_check_ports(inventory->wanted, ports, error) &&
-	       names_check_ports(inventory->excluded, ports, error);
+	if (!names_check_ports(inventory->wanted, ports, error))
+		return false;
+	for (const char *const *name = inventory->excluded; name && *name; name++) {
+		/* A bond may have lost the slaves that it stood for. */
+		if (!bond_exists(inventory->path, *name) &&
+		    !names_check_ports((const char *[]){ *name, nullptr }, ports, error))
+			return false;
+	}
+	return true;
 }
 
 /* The members above the gap in the structure are the caller's to set first. */

@@ -54,21 +54,13 @@ test_a_name_that_no_port_has_yet_holds_up_no_other()
 	await_metric 'port_active\{port="hca0/1"\} 0'
 }
 
-# add_hanging DEVICE: its state cannot be read until release is called.
+# add_hanging DEVICE: its state cannot be read until fake_recover is called.
 add_hanging()
 {
-	local state=sys/class/infiniband/$1/ports/1/state
-
 	mkdir -p stage
-	(cd stage && fake_port "$1" 2 && rm "$state" && mkfifo "$state")
-	ln -f "stage/$state" hanging
+	(cd stage && fake_port "$1" 2)
+	fake_hang "stage/sys/class/infiniband/$1"
 	mv "stage/sys/class/infiniband/$1" sys/class/infiniband
-}
-
-release()
-{
-	fake "$1" state '4: ACTIVE'
-	echo '4: ACTIVE' >hanging
 }
 
 check_says()
@@ -86,7 +78,7 @@ test_a_device_that_does_not_answer_is_shown_for_as_long_as_that_lasts()
 	await_metric 'port_unreadable\{port="hca1/1"\} 1' 'port_unreadable\{port="hca0/1"\} 0'
 	mv sys/class/infiniband/{hca1,ibp1}
 	await_metric 'port_unreadable\{port="ibp1/1"\} 1'
-	release ibp1
+	fake_recover ibp1
 	await_metric 'port_active\{port="ibp1/1"\} 1' 'ports 2$'
 	await_slowly check_says '^OK: 2 of 2'
 
@@ -94,7 +86,7 @@ test_a_device_that_does_not_answer_is_shown_for_as_long_as_that_lasts()
 	await_slowly check_says 'ibp1/1 is gone'
 	add_hanging ibp1
 	await grep -qzP '(?s)ibp1 does not answer.*ibp1 does not answer' log
-	release ibp1
+	fake_recover ibp1
 	await_slowly check_says '^WARNING: ibp1/1 went down 1 time[^;]*(; BER.*)?$'
 	await_metric 'ports 2$'
 }

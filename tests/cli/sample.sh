@@ -326,16 +326,28 @@ test_an_agent_that_was_stopped_does_not_blame_the_adapter()
 test_an_adapter_that_never_answered_can_be_removed()
 {
 	fake_port mlx5_1 2
-	rm sys/class/infiniband/mlx5_1/ports/1/state
-	mkfifo sys/class/infiniband/mlx5_1/ports/1/state
+	fake_hang sys/class/infiniband/mlx5_1
 	ibscope sample --sysfs sys -j -i 50ms >out 2>err &
 	await grep -q 'mlx5_1 does not answer' err
 	mv sys/class/infiniband/mlx5_1 removed
-	fake_port mlx5_2 3
+	(mkdir apart && cd apart && fake_port mlx5_2 3)
+	mv {apart/,}sys/class/infiniband/mlx5_2
 	await grep -q 'sample.*mlx5_2' out
 	kill -INT $!
 	wait $!
 	expect out 'of("event") | map([.port, .event]) == [["mlx5_2/1", "added"]]'
+}
+
+test_an_ethernet_bond_with_no_slaves_still_excludes_its_port()
+{
+	fake_port rxe0 2
+	fake rxe0 link_layer Ethernet
+	fake rxe0 gid_attrs/ndevs/0 bond0
+	mkdir -p sys/class/net/bond0/bonding
+	echo 1 >sys/class/net/bond0/type
+	: >sys/class/net/bond0/bonding/slaves
+	ibscope sample --sysfs sys -j -n 1 -x bond0 >out
+	expect out 'of("port") | map(.port) == ["mlx5_0/1"]'
 }
 
 test_a_bond_stands_for_its_slaves()
