@@ -31,7 +31,8 @@ struct check {
 	/* The accounts of adapters that were silent at some time in a recording. */
 	GHashTable *unanswered;
 	struct header header;
-	bool are_all_gone;
+	/* Each adapter was removed or never answered, which is a result here. */
+	bool are_all_lost;
 	uint64_t now_ns;
 	struct check_sheet sheet;
 	struct output output;
@@ -68,7 +69,7 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 	if (record->type != RECORD_UNANSWERED || !check->options.from)
 		return;
 	for_each_item(struct account, account, check->books.ledger.accounts) {
-		if (!account->standing.is_gone && !strcmp(account->port.device, record->device))
+		if (!strcmp(account->port.device, record->device))
 			g_hash_table_add(check->unanswered, account);
 	}
 }
@@ -85,13 +86,13 @@ static int finish(struct pipeline *pipeline)
 {
 	struct check *check = pipeline->consumer->context;
 
-	check->are_all_gone = pipeline->port_count;
+	check->are_all_lost = pipeline->port_count || g_hash_table_size(check->unanswered);
 	for_each_port(pipeline, port) {
 		struct keeper *keeper = port->state;
 		struct standing *standing = &keeper->account->standing;
 		const bool has_counters = port->port.counters;
 
-		check->are_all_gone &= port->is_gone;
+		check->are_all_lost &= port->is_gone;
 		keeper_settle(keeper, false);
 		if (check->options.from)
 			keep_ber_report(check, keeper);
@@ -145,7 +146,7 @@ static bool measure(struct check *check)
 	/* A port that is named and has gone is a result, not a slip. */
 	request.ports_are_optional = options.operands && knows_named_ports(check);
 	request.phy_interval_ns = options.interval_ns;
-	return run_measure(&options, &request, &consumer) == STATUS_OK || check->are_all_gone ||
+	return run_measure(&options, &request, &consumer) == STATUS_OK || check->are_all_lost ||
 	       (check->header.start_ns && !options.from);
 }
 

@@ -78,18 +78,33 @@ static bool is_wanted(const struct live_request *request, const struct port *por
 	       (!request->ports || names_include(request->ports, port));
 }
 
+/* Of a device that has not answered, only the name is known. */
+static const struct port *add_stand_in(GPtrArray *stand_ins, const char *device)
+{
+	struct port *port = g_new0(struct port, 1);
+
+	port_set_name(port, device, 1);
+	g_ptr_array_add(stand_ins, port);
+	return port;
+}
+
 static bool check_ports(const struct replay *replay, GError **error)
 {
 	g_autoptr(GPtrArray) ports = g_ptr_array_new(), wanted = g_ptr_array_new();
+	g_autoptr(GPtrArray) stand_ins = g_ptr_array_new_with_free_func(g_free);
 	const struct live_request *request = replay->request;
 
 	for (guint i = 0; i < replay->opening->len; i++) {
 		const struct record *record = &g_array_index(replay->opening, struct record, i);
+		const struct port *port;
 
-		if (record->type == RECORD_PORT)
-			g_ptr_array_add(ports, (void *)record->port);
-		if (record->type == RECORD_PORT && is_wanted(request, record->port))
-			g_ptr_array_add(wanted, (void *)record->port);
+		if (record->type == RECORD_NOTICE)
+			continue;
+		port = record->type == RECORD_PORT ? record->port :
+						     add_stand_in(stand_ins, record->device);
+		g_ptr_array_add(ports, (void *)port);
+		if (is_wanted(request, port))
+			g_ptr_array_add(wanted, (void *)port);
 	}
 	/* What --exclude names may have been excluded from the recording too. */
 	if (!names_check_ports(request->ports, ports, error))

@@ -61,18 +61,26 @@ static void take_port_record(struct suite_port *port, const struct record *recor
 		ber_meter_phy(&port->meter, record->phy);
 }
 
-static void raise_silence(const struct pipeline *pipeline)
+static void raise_silence(const struct pipeline *pipeline, const char *device)
 {
 	struct finding finding = { "no_answer", SEVERITY_ERROR,
 				   .advice = "The kernel log may say why" };
+	uint64_t latest_ns = pipeline->header.start_ns;
+	bool has_port = false;
 
 	for_each_port(pipeline, port) {
+		latest_ns = MAX(latest_ns, port->pace.last_ns);
+		has_port |= !port->is_gone && !strcmp(port->port.device, device);
 		if (!port->is_newly_silent)
 			continue;
 		finding.subject = port->port.name;
 		finding.time_ns = MAX(port->pace.last_ns, pipeline->header.start_ns);
 		finding_raise(&pipeline->findings, &finding, "the adapter stopped answering");
 	}
+	finding.subject = device;
+	finding.time_ns = latest_ns;
+	if (!has_port)
+		finding_raise(&pipeline->findings, &finding, "the adapter did not answer at first");
 }
 
 void suite_take_record(struct pipeline *pipeline, const struct record *record)
@@ -86,7 +94,7 @@ void suite_take_record(struct pipeline *pipeline, const struct record *record)
 		diagnosis_init(&suite->diagnosis, &pipeline->findings, suite->settings->wait_bytes);
 		break;
 	case RECORD_UNANSWERED:
-		raise_silence(pipeline);
+		raise_silence(pipeline, record->device);
 		break;
 	case RECORD_FLOW:
 		carriers_take_flow(&suite->diagnosis.carriers, record->flow);

@@ -155,10 +155,16 @@ test_an_alarm_follows_a_rename_and_a_name_stays_text()
 test_a_sick_adapter_cannot_hang_it()
 {
 	fake_port hca2 3
-	rm sys/class/infiniband/hca2/ports/1/state
-	mkfifo sys/class/infiniband/hca2/ports/1/state
+	fake_hang sys/class/infiniband/hca2
 	check 2 '^CRITICAL: hca2/1 does not answer, expected its counters'
 	expect_no_text out 'hca0'
+}
+
+# expect_hangs SUBJECTS: of the findings in the report of run.ibs, as JSON.
+expect_hangs()
+{
+	ibscope report run.ibs -o trace.json
+	expect trace.json ".[0].traceEvents | map(select(.name == \"no_answer\").args.subject) == $1"
 }
 
 test_a_hang_that_ends_fails_a_recording_once_for_each_port()
@@ -172,12 +178,9 @@ test_a_hang_that_ends_fails_a_recording_once_for_each_port()
 	fake_netdev ib4 4 00 datagram
 	ibscope record --sysfs sys -i 20ms -o run.ibs &>said &
 	await test -s run.ibs
-	mkfifo hanging
-	ln -f hanging $ports/1/state.new
-	mv $ports/1/state{.new,}
+	fake_hang sys/class/infiniband/hca2
 	await grep -qzP '(?s)hca2/. has not answered.*hca2/. has not answered' said
-	fake hca2 state '4: ACTIVE'
-	echo '4: ACTIVE' >hanging
+	fake_recover hca2
 	fake hca2 counters/VL15_dropped 77
 	await eval "ibscope sample --from run.ibs -j 2>/dev/null | grep 'dropped\":77' >/dev/null"
 	kill -INT $!
@@ -186,8 +189,38 @@ test_a_hang_that_ends_fails_a_recording_once_for_each_port()
 	expect_status 2 ibscope check --from run.ibs >out
 	expect_text out '^CRITICAL: hca2/1 did not answer for a time'
 	ibscope check --from run.ibs -x ib3 -x ib4 >out
-	ibscope report run.ibs -o trace.json
-	expect trace.json '.[0].traceEvents | map(select(.name == "no_answer")) | length == 2'
+	expect_hangs '["hca2/1", "hca2/2"]'
+}
+
+test_an_adapter_that_is_silent_from_the_start_goes_by_its_name_in_a_recording()
+{
+	fake_port hca2 3
+	cp -r sys/class/infiniband/hca2/ports/{1,2}
+	fake_hang sys/class/infiniband/hca2
+	ibscope record --sysfs sys -i 20ms -n 2 -o run.ibs &>said
+	expect_status 2 ibscope check --from run.ibs hca2 >out
+	expect_text out '^CRITICAL: hca2/1 does not answer'
+	ibscope check --from run.ibs -x hca2 >out
+	expect_hangs '["hca2"]'
+}
+
+test_an_adapter_that_comes_back_silent_fails_a_recording()
+{
+	fake_port hca2 3
+	ibscope record --sysfs sys -i 20ms -o run.ibs &>said &
+	await test -s run.ibs
+	mv sys/class/infiniband/hca2 away
+	await grep -q 'hca2/1: removed' said
+	fake_hang away
+	mv away sys/class/infiniband/hca2
+	await grep -q 'hca2 does not answer' said
+	fake_recover hca2
+	await grep -q 'hca2/1: added' said
+	kill -INT $!
+	wait $!
+	expect_status 2 ibscope check --from run.ibs >out
+	expect_text out '^CRITICAL: hca2/1 did not answer for a time'
+	expect_hangs '["hca2"]'
 }
 
 test_json_and_a_recording()
