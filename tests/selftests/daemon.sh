@@ -15,7 +15,9 @@ NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 setup()
 {
-	for name in load_percent stall_us errors_per_s query_hang completion_delay_us; do
+	# On a slow kernel, the first test lasts long enough to fill port_xmit_wait.
+	for name in load_percent stall_us counters/port_xmit_wait errors_per_s query_hang \
+		completion_delay_us; do
 		knob sim0 $name 0
 	done
 }
