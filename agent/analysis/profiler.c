@@ -72,24 +72,41 @@ static void review(struct lens *lens, uint64_t interval_ns)
 	}
 }
 
-/* Returns the level that has just been measured, or NaN. */
-static double take_level(struct lens *lens, enum activity activity, uint64_t *length_ns)
+static void take_level(struct lens *lens, enum activity activity)
 {
 	struct level_mark *mark = &lens->marks[activity];
 	uint64_t seen_ns;
 	const double busy_ns = congestion_busy_ns(lens->congestion, activity, &seen_ns);
+	const uint64_t length_ns = seen_ns - mark->seen_ns;
 	double level;
 
-	*length_ns = seen_ns - mark->seen_ns;
-	if (*length_ns <= mark->length_ns)
-		return NAN;
-	level = (busy_ns - mark->busy_ns) / (double)*length_ns;
+	if (length_ns <= mark->length_ns)
+		return;
+	level = (busy_ns - mark->busy_ns) / (double)length_ns;
 	mark->busy_ns = busy_ns;
 	mark->seen_ns = seen_ns;
 	if (!isnan(level))
 		buckets_add(&lens->profiles[activity].levels, &level_scale, level,
-			    (double)*length_ns / NS_PER_MS);
-	return level;
+			    (double)length_ns / NS_PER_MS);
+}
+
+/*
+ * Not by levels, which on a counter that has seldom moved are means over minutes. Each
+ * rise carries the stretch over the wait for a slow refresh, and two rises do so at most.
+ */
+static void follow_stall(struct profiler *profiler, double rise_ns, uint64_t length_ns)
+{
+	double *credit_ns = &profiler->stall_credit_ns;
+
+	*credit_ns = MIN(*credit_ns + rise_ns, MAX(*credit_ns, 2 * rise_ns));
+	*credit_ns -= STALLED_SHARE * (double)length_ns;
+	if (isnan(rise_ns) || !length_ns || *credit_ns < 0) {
+		*credit_ns = 0;
+		profiler->stretch_ns = 0;
+	} else {
+		profiler->stretch_ns += length_ns;
+	}
+	profiler->stalled_ns = rise_ns > 0 ? profiler->stretch_ns : 0;
 }
 
 static void look(struct profiler *profiler, enum gait gait, const struct sample *sample,
@@ -97,16 +114,17 @@ static void look(struct profiler *profiler, enum gait gait, const struct sample 
 {
 	const uint64_t interval_ns = profiler->intervals_ns[gait];
 	struct lens *lens = &profiler->lenses[gait];
-	uint64_t length_ns;
-	double stalled;
+	uint64_t seen_before_ns, seen_ns;
+	const double before_ns =
+		congestion_busy_ns(lens->congestion, ACTIVITY_STALL, &seen_before_ns);
+	double stalled_ns;
 
 	congestion_sample(lens->congestion, sample, delta);
-	take_level(lens, ACTIVITY_XMIT, &length_ns);
-	take_level(lens, ACTIVITY_RCV, &length_ns);
-	stalled = take_level(lens, ACTIVITY_STALL, &length_ns);
-	if (gait == GAIT_SLOW && !isnan(stalled))
-		profiler->stalled_ns =
-			stalled < STALLED_SHARE ? 0 : profiler->stalled_ns + length_ns;
+	for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+		take_level(lens, activity);
+	stalled_ns = congestion_busy_ns(lens->congestion, ACTIVITY_STALL, &seen_ns);
+	if (gait == GAIT_SLOW)
+		follow_stall(profiler, stalled_ns - before_ns, seen_ns - seen_before_ns);
 	if (sample->time_ns < lens->review_ns)
 		return;
 	review(lens, interval_ns);

@@ -24,8 +24,10 @@ struct profiler {
 	struct lens lenses[GAIT_COUNT];
 	uint64_t intervals_ns[GAIT_COUNT];
 	bool is_close;
-	/* How long it has been stalled for half of the time or more. */
-	uint64_t stalled_ns;
+	/* How long it has been stalled for half of the time or more; the same while it still is. */
+	uint64_t stretch_ns, stalled_ns;
+	/* What that stretch has had over its half. */
+	double stall_credit_ns;
 	/* Of the samples that the slow lens gets. */
 	struct differ differ;
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the daemon does over longer times than a script can wait. */
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -17,6 +18,7 @@
 
 #define START_NS (1000 * NS_PER_S)
 #define SECONDS 600
+#define EDR_TICK_S 10.24e-9
 
 /* A trigger in every second, on a card that spends @share of what it is granted. */
 static unsigned int spend(uint32_t budget, double share)
@@ -68,18 +70,19 @@ static void a_flap_is_held_for_the_window_however_periods_merge(void **state)
 	}
 }
 
+static const struct port edr = { .link_layer = LINK_INFINIBAND,
+				 .state = PORT_ACTIVE,
+				 .rate = { SPEED_EDR, 4 },
+				 .counters = COUNTERS_ALL };
+
 /* A second of 1 ms samples of a steady 30 % load, after slow ones. */
 static void profile_steady_load(struct profiler *profiler, uint64_t refresh_ns)
 {
-	static struct port port = { .link_layer = LINK_INFINIBAND,
-				    .state = PORT_ACTIVE,
-				    .rate = { SPEED_EDR, 4 },
-				    .counters = COUNTERS_ALL };
 	const struct span fast = { START_NS + NS_PER_S, START_NS + 2 * NS_PER_S };
 	g_autofree struct differ *differ = g_new0(struct differ, 1);
 	struct sample sample = { .present = COUNTERS_ALL };
 
-	profiler_init(profiler, &port, 100 * NS_PER_MS, NS_PER_MS);
+	profiler_init(profiler, &edr, 100 * NS_PER_MS, NS_PER_MS);
 	for (uint64_t now = START_NS; now <= START_NS + 3 * NS_PER_S;
 	     now += now >= fast.start_ns && now < fast.end_ns ? NS_PER_MS : 100 * NS_PER_MS) {
 		sample.time_ns = now;
@@ -106,6 +109,75 @@ static void slow_firmware_makes_no_false_peaks(void **state)
 		assert_float_equal(buckets_total(&fast->episodes), 0, 0);
 		assert_float_equal(fast->resolution_ns / MAX(refresh_ns, NS_PER_MS), 1, 0.1);
 	}
+}
+
+struct stall {
+	double from_s, to_s, share;
+};
+
+struct stall_outcome {
+	double longest_s, last_told_s;
+};
+
+/* Two minutes of samples, 100 ms apart. @stalls ends in one with no share. */
+static struct stall_outcome profile_stalls(const struct stall *stalls, double refresh_s)
+{
+	g_autofree struct profiler *profiler = g_new0(struct profiler, 1);
+	g_autofree struct differ *differ = g_new0(struct differ, 1);
+	struct sample sample = { .present = COUNTERS_ALL };
+	struct stall_outcome outcome = {};
+
+	profiler_init(profiler, &edr, 100 * NS_PER_MS, 0);
+	for (uint64_t ms = 0; ms < 120000; ms += 100) {
+		const double now_s = (double)ms / 1000;
+		const double latched_s = now_s - fmod(now_s, refresh_s);
+		double ticks = 0;
+
+		for (const struct stall *it = stalls; it->share; it++)
+			ticks += (CLAMP(latched_s, it->from_s, it->to_s) - it->from_s) * it->share /
+				 EDR_TICK_S;
+		sample.time_ns = START_NS + ms * NS_PER_MS;
+		sample.wait = (struct span){ sample.time_ns, sample.time_ns + 1000 };
+		sample.value[COUNTER_XMIT_WAIT] = (uint64_t)fmin(ticks, UINT32_MAX);
+		sample.saturated = ticks >= UINT32_MAX ? COUNTER_BIT(COUNTER_XMIT_WAIT) : 0;
+		differ_take(differ, &sample);
+		profiler_sample(profiler, &sample, &differ->delta, (struct span){});
+		outcome.longest_s = fmax(outcome.longest_s, (double)profiler->stalled_ns / 1e9);
+		if (profiler->stalled_ns >= NS_PER_S)
+			outcome.last_told_s = now_s;
+	}
+	profiler_clear(profiler);
+	return outcome;
+}
+
+static void a_stall_is_timed_on_a_counter_that_seldom_moved(void **state)
+{
+	const struct stall stalls[] = { { 1, 1.001, 1 }, { 9, 9.001, 1 }, { 22, 25, 1 }, {} };
+
+	assert_float_equal(profile_stalls(stalls, 1e-6).longest_s, 3, 0.11);
+}
+
+static void slow_firmware_neither_makes_nor_hides_a_long_stall(void **state)
+{
+	const double refreshes_s[] = { 1e-6, 0.07, 0.15, 0.25, 1, 10 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(refreshes_s); i++) {
+		const struct stall light[] = { { 0, 60, 0.4 }, {} };
+		const struct stall heavy[] = { { 0, 60, 0.6 }, {} };
+
+		assert_true(profile_stalls(light, refreshes_s[i]).longest_s < 1);
+		assert_true(profile_stalls(heavy, refreshes_s[i]).longest_s > 45);
+	}
+}
+
+static void a_stall_that_is_over_is_told_of_no_more(void **state)
+{
+	const struct stall followed[] = { { 1, 31, 1 }, { 32, 32.1, 1 }, {} };
+	const struct stall filling[] = { { 1, 50, 1 }, {} };
+
+	assert_float_equal(profile_stalls(followed, 1e-6).last_told_s, 31, 0.11);
+	assert_float_equal(profile_stalls(filling, 1e-6).last_told_s, 1 + UINT32_MAX * EDR_TICK_S,
+			   0.21);
 }
 
 static void interfaces_are_bounded_and_no_send_is_lost(void **state)
@@ -196,6 +268,9 @@ int main(void)
 		cmocka_unit_test(no_minute_passes_the_budget),
 		cmocka_unit_test(a_flap_is_held_for_the_window_however_periods_merge),
 		cmocka_unit_test(slow_firmware_makes_no_false_peaks),
+		cmocka_unit_test(a_stall_is_timed_on_a_counter_that_seldom_moved),
+		cmocka_unit_test(slow_firmware_neither_makes_nor_hides_a_long_stall),
+		cmocka_unit_test(a_stall_that_is_over_is_told_of_no_more),
 		cmocka_unit_test(interfaces_are_bounded_and_no_send_is_lost),
 		cmocka_unit_test(a_failed_send_is_found_in_whichever_second_it_comes),
 		cmocka_unit_test(a_recording_is_whole_after_its_start_was_forgotten),
