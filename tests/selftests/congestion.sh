@@ -51,11 +51,12 @@ test_short_bursts_are_found_at_both_ends_and_replay_alike()
 		'sim0/1 +xmit +[23][0-9]{2} us'
 }
 
+# A length is right to within one interval, which the jitter makes up to 110 us.
 test_bursts_are_found_on_a_loaded_link_under_jitter()
 {
 	knobs burst_us=300 burst_period_us=10000 load_percent=20 query_jitter_us=10
 	judged bursty microbursts \
-		'of("burst") | timely(length >= 18) and each(.duration_ns | . >= 2e5 and timely(. <= 4e5))'
+		'of("burst") | timely(length >= 18) and each(.duration_ns | . >= 2e5 and timely(. <= 4.1e5))'
 }
 
 test_a_slow_refresh_makes_no_burst()
