@@ -23,6 +23,8 @@ struct window {
 	uint64_t due_ns;
 	uint64_t second_due_ns, column_due_ns;
 	uint64_t column_ns;
+	/* Between a port's removal and its return. */
+	uint64_t absent_ns;
 	size_t columns;
 	/* Of the intervals in which both were known. */
 	uint64_t index_ticks, index_packets;
@@ -156,7 +158,8 @@ void congestion_port_changed(struct congestion *congestion)
 	follow_rate(congestion);
 }
 
-static void end_columns(struct congestion *congestion)
+/* What has come since the last is shared among no more than @sharing columns. */
+static void end_columns(struct congestion *congestion, size_t sharing)
 {
 	struct window *window = &congestion->window;
 	size_t ended;
@@ -167,8 +170,13 @@ static void end_columns(struct congestion *congestion)
 		window->columns /= 2;
 		window->column_ns *= 2;
 	}
-	for (size_t i = 0; i < ACTIVITY_COUNT; i++)
-		track_end_columns(&congestion->tracks[i], window->columns, ended - window->columns);
+	sharing = MIN(sharing, ended - window->columns);
+	for (size_t i = 0; i < ACTIVITY_COUNT; i++) {
+		const size_t rest = window->columns + sharing;
+
+		track_end_columns(&congestion->tracks[i], window->columns, sharing);
+		track_end_columns(&congestion->tracks[i], rest, ended - rest);
+	}
 	window->columns = ended;
 	window->column_due_ns = window->start_ns + (ended + 1) * window->column_ns;
 }
@@ -189,8 +197,22 @@ static void keep_time(struct congestion *congestion, uint64_t elapsed_ns)
 			track_end_second(&congestion->tracks[i]);
 		window->second_due_ns = window->end_ns + second_ns;
 	}
-	end_columns(congestion);
+	end_columns(congestion, CHART_COLUMNS);
 	window->due_ns = MIN(window->second_due_ns, window->column_due_ns);
+}
+
+/* @sample has nothing to do with any before it. */
+[[gnu::cold]] static void begin_series(struct congestion *congestion, const struct sample *sample)
+{
+	struct window *window = &congestion->window;
+
+	break_all(congestion);
+	congestion->read = sample_span(sample);
+	if (!window->column_ns || sample->time_ns <= window->end_ns)
+		return;
+	window->absent_ns += sample->time_ns - window->end_ns;
+	window->end_ns = sample->time_ns;
+	end_columns(congestion, 1);
 }
 
 [[gnu::always_inline]] static inline void feed(struct track *track, enum counter counter,
@@ -257,8 +279,7 @@ void congestion_sample(struct congestion *congestion, const struct sample *sampl
 	struct window *window = &congestion->window;
 
 	if (G_UNLIKELY((int64_t)delta->elapsed_ns <= 0)) {
-		break_all(congestion);
-		congestion->read = sample_span(sample);
+		begin_series(congestion, sample);
 		return;
 	}
 	if (has_words) {
@@ -340,7 +361,8 @@ void congestion_summarise(const struct congestion *congestion, struct congestion
 	};
 	for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
 		struct activity_summary *it = &summary->activity[activity];
-		const double interval_ns = (double)summary->window_ns / (double)window->intervals;
+		const double interval_ns = (double)(summary->window_ns - window->absent_ns) /
+					   (double)window->intervals;
 
 		track_summarise(&congestion->tracks[activity], window->columns, it);
 		if (it->resolution_ns < interval_ns)

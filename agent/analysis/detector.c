@@ -34,9 +34,14 @@ void detector_init(struct detector *detector, enum activity activity, double thr
 /* Each step takes a refresh, so k steps hold k - 1 whole periods. */
 static void bound_refresh(struct detector *detector, const struct step *step)
 {
-	const double gaps = ++detector->run.gaps;
-	const double allowed = gaps * detector->refresh;
+	const struct step *held = &detector->held;
+	double gaps, allowed;
 
+	/* Rare steps before these two would only dilute what they prove. */
+	if (G_UNLIKELY(held->amount > 0) && step->to - held->from < detector->refresh / 2)
+		detector->run = (typeof(detector->run)){ held->from, held->to, 0 };
+	gaps = ++detector->run.gaps;
+	allowed = gaps * detector->refresh;
 	if (step->to - detector->run.from < allowed) {
 		detector->refresh = (step->to - detector->run.from) / gaps;
 		detector->resolution = (step->to - detector->run.first) / gaps;

@@ -33,6 +33,12 @@ static bool is_too_short(const struct moments *moments, const struct congestion_
 	return false;
 }
 
+static void begin_next(struct moments *moments)
+{
+	moments->intervals = 0;
+	congestion_next_window(moments->congestion);
+}
+
 static void end(struct moments *moments, const struct congestion_summary *summary)
 {
 	struct moment *moment = &moments->last;
@@ -45,8 +51,7 @@ static void end(struct moments *moments, const struct congestion_summary *summar
 		moment->mean[activity] = it->is_lower_bound ? NAN : it->mean;
 		moment->peak[activity] = it->peak > moment->mean[activity] ? it->peak : NAN;
 	}
-	moments->intervals = 0;
-	congestion_next_window(moments->congestion);
+	begin_next(moments);
 }
 
 bool moments_take(struct moments *moments, const struct sample *sample, const struct delta *delta,
@@ -77,8 +82,10 @@ bool moments_flush(struct moments *moments)
 		return false;
 	congestion_summarise(moments->congestion, &summary);
 	if (moments->last.span.end_ns && summary.window_ns < HOLD_MAX_NS &&
-	    is_too_short(moments, &summary))
+	    is_too_short(moments, &summary)) {
+		begin_next(moments);
 		return false;
+	}
 	end(moments, &summary);
 	return true;
 }

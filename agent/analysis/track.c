@@ -21,6 +21,7 @@ void track_take_saturated(struct track *track, uint64_t count, const struct span
 	if (!before->end_ns)
 		return;
 	track->window.count += count;
+	track->window.bits += (double)count * track->unit_bits;
 	track->window.total.busy_ns += (double)count * track->unit_ns;
 	track->window.total.seen_ns += now->end_ns - before->end_ns;
 }
@@ -131,7 +132,7 @@ void track_summarise(const struct track *track, size_t columns, struct activity_
 	const double second = isnan(mean) ? NAN : fmax(window->busiest_second, mean);
 
 	*summary = (struct activity_summary){
-		.bit_rate = (double)window->count * track->unit_bits * NS_PER_S / seen_ns,
+		.bit_rate = isnan(track->unit_bits) ? NAN : window->bits * NS_PER_S / seen_ns,
 		.mean = mean,
 		.busiest_second = second,
 		.peak = isnan(mean) ? NAN : fmax(detector_peak(&track->detector), second),

@@ -14,6 +14,8 @@ struct usage_total {
 struct track_window {
 	/* In the counter's own units. */
 	uint64_t count;
+	/* Each count by the unit of its time, which a change of rate changes. */
+	double bits;
 	struct usage_total total, at_second;
 	double busiest_second;
 	bool is_lower_bound;
@@ -42,6 +44,7 @@ static inline void track_take(struct track *track, uint64_t count, const struct 
 	if (count) {
 		busy_ns = (double)(int64_t)count * track->unit_ns;
 		track->window.count += count;
+		track->window.bits += (double)(int64_t)count * track->unit_bits;
 		track->window.total.busy_ns += busy_ns;
 	}
 	detector_take(&track->detector, busy_ns, before, now);

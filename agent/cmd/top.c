@@ -45,12 +45,17 @@ static void take_port(struct pipeline *pipeline, struct tracked_port *port)
 	shown_port(port->state)->port = &port->port;
 }
 
+/* Ends the window, if one has begun. */
 static void judge(struct suite_port *port)
 {
+	struct watched_port *watched = (struct watched_port *)port;
 	struct board_port *shown = shown_port(port);
 	struct congestion_summary summary;
 	struct ber_report ber;
 
+	if (!watched->window_ns)
+		return;
+	watched->window_ns = 0;
 	suite_judge(port, &summary, &ber);
 	shown->ber = ber.results[ber.judged];
 	shown->has_ber = true;
@@ -65,10 +70,8 @@ static void take_moment(struct suite_port *port, const struct moment *moment)
 
 	shown->moments[shown->moment_count++ % BOARD_MOMENTS] = *moment;
 	watched->window_ns += moment->span.end_ns - moment->span.start_ns;
-	if (watched->window_ns + BOARD_MOMENT_NS / 2 >= WINDOW_NS) {
-		watched->window_ns = 0;
+	if (watched->window_ns + BOARD_MOMENT_NS / 2 >= WINDOW_NS)
 		judge(port);
-	}
 }
 
 static void take_rise(struct suite_port *port, size_t counter, uint64_t rise)
@@ -79,8 +82,11 @@ static void take_rise(struct suite_port *port, size_t counter, uint64_t rise)
 static void take_finding(struct pipeline *pipeline, const struct finding *finding)
 {
 	struct top *top = pipeline->consumer->context;
+	struct finding fresh = *finding;
 
-	digest_add(&top->board.digest, finding);
+	/* A long outage is dated by its start, and would come too old to be shown. */
+	fresh.time_ns = MAX(fresh.time_ns, top->board.now_ns);
+	digest_add(&top->board.digest, &fresh);
 }
 
 static uint64_t p99_of(const struct histogram *histogram)
@@ -143,10 +149,8 @@ static void update_board(struct top *top)
 	if (pipeline->is_played_out && !board->is_played_out) {
 		board->is_played_out = true;
 		suite_finish(&top->suite);
-		for_each_port(pipeline, port) {
-			if (((struct watched_port *)port->state)->window_ns)
-				judge(port->state);
-		}
+		for_each_port(pipeline, port)
+			judge(port->state);
 	}
 	board->now_ns = board->is_recording ? pipeline->header.start_ns : clock_now_ns();
 	for_each_port(pipeline, port) {
@@ -188,6 +192,7 @@ static gboolean on_keyboard(int fd, GIOCondition condition, void *context)
 static void enter(struct top *top, const struct header *header)
 {
 	top->board.header = *header;
+	top->board.now_ns = header->start_ns;
 	canvas_open(top->is_ascii);
 	top->timer = g_timeout_add(DRAW_MS, refresh, top);
 	top->keyboard = g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP, on_keyboard, top);
@@ -223,6 +228,8 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 		take_tick(top, record->tick->time_ns);
 	else if (record->type == RECORD_NOTICE)
 		take_notice(top, record->notice);
+	else if (record_is_removal(record))
+		judge(pipeline->ports[record->port_index]->state);
 }
 
 static int watch(struct top *top, const struct options *options)

@@ -2,6 +2,12 @@
 
 #include "model/pace.h"
 
+void pace_note_return(struct pace *pace)
+{
+	if (pace->samples > 1 && pace->last_ns > pace->previous_ns + pace->requested_ns)
+		pace->absent_ns += pace->last_ns - pace->previous_ns - pace->requested_ns;
+}
+
 void loss_add(struct loss *total, const struct loss *loss)
 {
 	total->missed += loss->missed;
@@ -14,10 +20,12 @@ void loss_add(struct loss *total, const struct loss *loss)
 /* The mean interval achieved; 0 before the second sample. */
 uint64_t pace_interval_ns(const struct pace *pace)
 {
+	const uint64_t first_ns = pace->first_ns + pace->absent_ns;
+
 	/* The sample that closes a run comes before its time. */
 	if (pace->samples > 2 && pace->last_ns - pace->previous_ns < pace->requested_ns)
-		return (pace->previous_ns - pace->first_ns) / (pace->samples - 2);
-	return pace->samples > 1 ? (pace->last_ns - pace->first_ns) / (pace->samples - 1) : 0;
+		return (pace->previous_ns - first_ns) / (pace->samples - 2);
+	return pace->samples > 1 ? (pace->last_ns - first_ns) / (pace->samples - 1) : 0;
 }
 
 uint64_t pace_read_ns(const struct pace *pace)

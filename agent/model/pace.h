@@ -21,6 +21,8 @@ struct pace {
 	uint64_t refused;
 	int32_t error;
 	uint64_t first_ns, previous_ns, last_ns;
+	/* Between a removal and the return. */
+	uint64_t absent_ns;
 	uint64_t read_total_ns;
 	struct loss loss;
 };
@@ -34,6 +36,8 @@ static inline void pace_add_sample(struct pace *pace, const struct sample *sampl
 	pace->read_total_ns += sample->read_ns;
 }
 
+/* The last sample came after an absence. */
+void pace_note_return(struct pace *pace);
 void loss_add(struct loss *total, const struct loss *loss);
 uint64_t pace_interval_ns(const struct pace *pace);
 uint64_t pace_read_ns(const struct pace *pace);

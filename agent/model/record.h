@@ -120,6 +120,11 @@ struct record {
 	};
 };
 
+static inline bool record_is_removal(const struct record *record)
+{
+	return record->type == RECORD_EVENT && record->event->type == EVENT_REMOVED;
+}
+
 struct sink {
 	void (*take)(void *context, const struct record *record);
 	void *context;

@@ -78,6 +78,8 @@ static void take_sample(struct pipeline *pipeline, struct tracked_port *port,
 	if (G_LIKELY(has_values(sample))) {
 		differ_take(&port->differ, sample);
 		pace_add_sample(pace, sample);
+		if (G_UNLIKELY(!port->differ.delta.elapsed_ns))
+			pace_note_return(pace);
 		watch_sample(&port->watch, sample, &port->differ.delta);
 		if (pipeline->consumer->sample)
 			pipeline->consumer->sample(pipeline, port, sample);

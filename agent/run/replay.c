@@ -341,7 +341,7 @@ static void take_other(struct replay *replay, const struct record *record)
 		take_port(replay, record);
 	if (!is_asked_for(replay, record))
 		return;
-	if (record->type == RECORD_EVENT && record->event->type == EVENT_REMOVED && port->thinner)
+	if (record_is_removal(record) && port->thinner)
 		thinner_flush(port->thinner);
 	if (record->type == RECORD_LOSS && port->thinner)
 		thinner_loss(port->thinner, record->loss);

@@ -51,6 +51,12 @@ void suite_take_sample(struct pipeline *pipeline, struct tracked_port *tracked,
 		suite->moment(port, &port->moments.last);
 }
 
+static void end_moment(struct suite_port *port)
+{
+	if (moments_flush(&port->moments))
+		port->suite->moment(port, &port->moments.last);
+}
+
 static void take_port_record(struct suite_port *port, const struct record *record)
 {
 	congestion_record(port->congestion, record);
@@ -59,6 +65,8 @@ static void take_port_record(struct suite_port *port, const struct record *recor
 		ber_meter_event(&port->meter, record->event);
 	else if (record->type == RECORD_PHY)
 		ber_meter_phy(&port->meter, record->phy);
+	if (record_is_removal(record))
+		end_moment(port);
 }
 
 static void raise_silence(const struct pipeline *pipeline, const char *device)
@@ -124,8 +132,7 @@ void suite_finish(struct suite *suite)
 		struct suite_port *port = tracked->state;
 
 		congestion_finish(port->congestion);
-		if (moments_flush(&port->moments))
-			suite->moment(port, &port->moments.last);
+		end_moment(port);
 	}
 	diagnosis_finish(&suite->diagnosis);
 }

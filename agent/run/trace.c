@@ -13,6 +13,7 @@ struct traced_port {
 	double percent[ACTIVITY_COUNT];
 	bool has_percent[ACTIVITY_COUNT];
 	struct span gaps[ACTIVITY_COUNT];
+	uint64_t last_moment_ns;
 	uint64_t totals[PORT_COUNTERS_MAX];
 };
 
@@ -34,17 +35,25 @@ static void end_gap(struct traced_port *port, enum activity activity)
 	port->gaps[activity] = (struct span){};
 }
 
+static void widen_gap(struct span *gap, struct span unknown)
+{
+	*gap = (struct span){ gap->end_ns ? gap->start_ns : unknown.start_ns, unknown.end_ns };
+}
+
 static void take_moment(struct suite_port *analysed, const struct moment *moment)
 {
 	struct traced_port *port = (struct traced_port *)analysed;
+	const struct span absence = { port->last_moment_ns, moment->span.start_ns };
 
+	port->last_moment_ns = moment->span.end_ns;
 	for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
 		const double percent = fmin(round(moment->mean[activity] * 1000) / 10, 100);
 		struct span *gap = &port->gaps[activity];
 
+		if (absence.start_ns && absence.start_ns < absence.end_ns)
+			widen_gap(gap, absence);
 		if (isnan(moment->mean[activity])) {
-			*gap = (struct span){ gap->end_ns ? gap->start_ns : moment->span.start_ns,
-					      moment->span.end_ns };
+			widen_gap(gap, moment->span);
 			continue;
 		}
 		end_gap(port, activity);

@@ -168,6 +168,18 @@ test_the_trace_is_well_formed_and_on_the_monotonic_clock()
 		'of("C") | map(select(.name == "symbol_error").args[]) == [0, 7]'
 }
 
+test_an_absence_is_a_gap_and_no_part_of_the_pace()
+{
+	synthesize -n 100100 --absence a
+	ibscope report a -o trace.json
+	expect trace.json '.[0].traceEvents | map(select(.ph == "X" and .dur > 9e5 and
+		(.ts | near(1008508400; 1e-6)))) | length == 3 and each(.dur | near(1001100; 1e-3))'
+	make_page a
+	expect lines "$series"'levels("xmit").means | map(select(. == null)) | length | near(1250; 0.01)'
+	ibscope congestion --from a -j >out
+	expect out 'of("summary")[0].interval_ns | near(1e5; 1e-3)'
+}
+
 test_bad_usage_is_refused()
 {
 	synthesize a.json

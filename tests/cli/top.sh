@@ -74,6 +74,13 @@ test_a_flow_with_a_stuck_send_is_the_slowest()
 	expect_text slowest ':30029 > .* 300 us'
 }
 
+test_an_outage_is_current_when_it_ends_however_long_it_was()
+{
+	synthesize -n 100 -i 1000 --outage a
+	start 'ibscope top --from a'
+	see ENDED 'warning mlx5_0/1: the link was down for 2.* min'
+}
+
 first_is()
 {
 	shows . && sed -n 3p screen | grep -q "$1"

@@ -10,6 +10,7 @@
  *                         five steps of out_of_buffer
  *   at 70 %               7 symbol errors, and a send that takes 42 ms
  *   at 80 %               its link down for an interval
+ *   from 85 % to 95 %     with --absence, no adapter
  *
  * --trouble repeats the burst, the errors and the flap on every port, and makes
  * every flow wait for delayed ACKs.
@@ -36,7 +37,7 @@ struct source {
 static gint64 samples = 10000;
 static int port_count = 1, interval_us = 100, refresh_us, flow_count = 2, busy_count;
 static int send_count, trouble_steps;
-static gboolean has_churn, is_first_stuck, is_offloaded;
+static gboolean has_churn, is_first_stuck, is_offloaded, has_absence, has_long_outage;
 static char *name;
 static struct recorder *recorder;
 static GRand *dice;
@@ -196,13 +197,27 @@ static void trace_slow_send(gint64 step, uint64_t time_ns)
 static void flap(const struct source *source, uint32_t index, gint64 step, uint64_t time_ns)
 {
 	const gint64 story_step = index ? -1 : step - samples * 8 / 10;
+	const uint64_t down_ns = time_ns - (has_long_outage ? 2 * NS_PER_MIN : 0);
 
 	if (story_step == 0 || is_troubled(step, 1))
-		put(RECORD_EVENT, index, .event = &(struct event){ time_ns, EVENT_PORT_DOWN });
+		put(RECORD_EVENT, index, .event = &(struct event){ down_ns, EVENT_PORT_DOWN });
 	if (story_step == 1 || is_troubled(step, 2)) {
 		put(RECORD_EVENT, index, .event = &(struct event){ time_ns, EVENT_PORT_ACTIVE });
 		put(RECORD_PORT, index, .port = &source->port);
 	}
+}
+
+static bool is_absent(struct source *source, gint64 step, uint64_t time_ns)
+{
+	const gint64 from = samples * 85 / 100, to = samples * 95 / 100;
+
+	if (step == from)
+		put(RECORD_EVENT, .event = &(struct event){ time_ns, EVENT_REMOVED });
+	if (step == to) {
+		put(RECORD_PORT, .port = &source->port);
+		put(RECORD_EVENT, .event = &(struct event){ time_ns, EVENT_ADDED });
+	}
+	return step >= from && step < to;
 }
 
 static void trace_sends(uint64_t time_ns)
@@ -238,6 +253,8 @@ static void synthesize(void)
 		trace_slow_send(step, time_ns);
 		trace_sends(time_ns);
 		for (uint32_t i = 0; i < (uint32_t)port_count; i++) {
+			if (has_absence && !i && is_absent(sources, step, time_ns))
+				continue;
 			flap(&sources[i], i, step, time_ns);
 			take_sample(&sources[i], i, step, time_ns);
 		}
@@ -258,6 +275,10 @@ int main(int argc, char **argv)
 		{ "churn", 0, 0, G_OPTION_ARG_NONE, &has_churn, "Each flow lasts for one report" },
 		{ "stuck", 0, 0, G_OPTION_ARG_NONE, &is_first_stuck, "A send of the first flow" },
 		{ "offloaded", 0, 0, G_OPTION_ARG_NONE, &is_offloaded, "Sends have no status" },
+		{ "absence", 0, 0, G_OPTION_ARG_NONE, &has_absence,
+		  "The first port goes and comes" },
+		{ "outage", 0, 0, G_OPTION_ARG_NONE, &has_long_outage,
+		  "A flap began 2 min before" },
 		{ "interval", 'i', 0, G_OPTION_ARG_INT, &interval_us, "In us (100)" },
 		{ "refresh", 'r', 0, G_OPTION_ARG_INT, &refresh_us, "The counters', in us (0)" },
 		{ "name", 0, 0, G_OPTION_ARG_FILENAME, &name, "Of host, devices and a counter" },

@@ -95,6 +95,44 @@ static void the_peak_stands_beside_the_busiest_second_and_the_mean(void **state)
 	assert_near(xmit->duration_ns.max, 200e6);
 }
 
+static void bursts_are_told_apart_on_a_link_that_was_all_but_idle(void **state)
+{
+	for (int i = 0; i < 20; i++) {
+		play(999, 0, 0);
+		play(1, 0.001, 0);
+	}
+	for (int i = 0; i < 10; i++) {
+		play(95, 0, 0);
+		play(5, 1, 0);
+	}
+	play(100, 0, 0);
+	assert_int_equal(xmit->episodes, 10);
+	assert_near(xmit->duration_ns.max, 5e6);
+}
+
+static void a_change_of_rate_leaves_earlier_figures_alone(void **state)
+{
+	play(900, 0, 0.2);
+	it.port.rate.width = 1;
+	congestion_port_changed(it.congestion);
+	play(100, 0, 0);
+	assert_near(stall->bit_rate, 18e9);
+}
+
+static void an_absence_is_unknown_in_the_chart_and_no_part_of_the_resolution(void **state)
+{
+	play(1000, 0.9, 0);
+	differ_restart(&it.differ);
+	it.sample.time_ns += 6 * NS_PER_S;
+	play(1000, 0.1, 0);
+	assert_int_equal(it.summary.column_ns, 128 * NS_PER_MS);
+	assert_near(xmit->column_means[7], 0.9);
+	for (size_t i = 8; i < 54; i++)
+		assert_true(isnan(xmit->column_means[i]));
+	assert_near(xmit->column_means[54], 0.1);
+	assert_near(xmit->resolution_ns, 1e6);
+}
+
 static void the_chart_shows_when(void **state)
 {
 	play(1024, 0, 0);
@@ -258,6 +296,13 @@ int main(void)
 		cmocka_unit_test(ticks_are_those_of_the_switch_chips),
 		cmocka_unit_test_setup_teardown(
 			the_peak_stands_beside_the_busiest_second_and_the_mean, begin, end),
+		cmocka_unit_test_setup_teardown(
+			bursts_are_told_apart_on_a_link_that_was_all_but_idle, begin, end),
+		cmocka_unit_test_setup_teardown(a_change_of_rate_leaves_earlier_figures_alone,
+						begin, end),
+		cmocka_unit_test_setup_teardown(
+			an_absence_is_unknown_in_the_chart_and_no_part_of_the_resolution, begin,
+			end),
 		cmocka_unit_test_setup_teardown(the_chart_shows_when, begin, end),
 		cmocka_unit_test_setup_teardown(
 			the_chart_shows_steady_load_as_steady_under_a_slow_refresh, begin, end),
