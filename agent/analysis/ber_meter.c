@@ -34,6 +34,7 @@ void ber_meter_link(struct ber_meter *meter, struct link_rate rate, bool is_up)
 	if (is_up) {
 		meter->rate = rate;
 		meter->bits_per_ns = link_signalling_rate(rate) / NS_PER_S;
+		meter->data_bits_per_ns = link_data_rate(rate) / NS_PER_S;
 	}
 	set_state(meter, is_up);
 }
@@ -136,8 +137,11 @@ static void take_counts(struct ber_meter *meter, enum ber_source source,
 	if (elapsed_ns && bits > 0)
 		add_errors(gauge, counts, bits, elapsed_ns);
 	for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++) {
-		if (counts->saturated & BER_BIT(kind))
-			gauge->tallies[kind].is_saturated = true;
+		struct ber_tally *tally = &gauge->tallies[kind];
+
+		/* One that was full only before its window began has hidden nothing in it. */
+		tally->is_saturated = counts->saturated & BER_BIT(kind) ||
+				      (tally->is_saturated && tally->window_ns);
 	}
 	gauge->last = *counts;
 }
@@ -193,7 +197,7 @@ void ber_meter_sample(struct ber_meter *meter, const struct sample *sample,
 	}
 	if (meter->is_up && delta->known & COUNTER_BIT(COUNTER_RCV_DATA)) {
 		meter->received_words += delta->value[COUNTER_RCV_DATA];
-		meter->received_ns += delta->elapsed_ns;
+		meter->receivable_bits += meter->data_bits_per_ns * (double)delta->elapsed_ns;
 	}
 	/* On Ethernet the counter may be there, but it never counts. */
 	if (!meter->is_ethernet && sample->present & COUNTER_BIT(COUNTER_SYMBOL_ERROR))
@@ -279,6 +283,7 @@ void ber_meter_restart(struct ber_meter *meter)
 	for (size_t bin = 0; bin < FEC_BINS_MAX; bin++)
 		meter->bins[bin].blocks = 0;
 	meter->plr = (struct plr_counts){};
-	meter->received_words = meter->received_ns = 0;
+	meter->received_words = 0;
+	meter->receivable_bits = 0;
 	meter->has_been_up = meter->is_up;
 }

@@ -37,7 +37,7 @@ struct ber_places {
  */
 struct ber_meter {
 	struct link_rate rate;
-	double bits_per_ns;
+	double bits_per_ns, data_bits_per_ns;
 	/* The registers set it, and so may the caller. */
 	enum fec_mode fec;
 	bool is_ethernet, is_up, has_been_up;
@@ -48,7 +48,8 @@ struct ber_meter {
 
 	struct ber_places places;
 	struct ber_gauge gauges[BER_SOURCE_COUNT];
-	uint64_t received_words, received_ns;
+	uint64_t received_words;
+	double receivable_bits;
 
 	struct ber_mark plr_mark, histogram_mark;
 	struct plr_counts plr, last_plr;

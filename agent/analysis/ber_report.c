@@ -121,13 +121,12 @@ static void report_histogram(const struct ber_meter *meter, struct ber_report *r
 void ber_meter_report(const struct ber_meter *meter, const struct ber_policy *policy,
 		      struct ber_report *report)
 {
-	const double received = (double)meter->received_words * COUNTER_WORD_BITS * NS_PER_S;
-	const double capacity = (double)meter->received_ns * link_data_rate(meter->rate);
+	const double received = (double)meter->received_words * COUNTER_WORD_BITS;
 
 	*report = (struct ber_report){
 		.judged = judged_kind(meter),
 		.fec = meter->fec,
-		.utilization = capacity ? received / capacity : NAN,
+		.utilization = meter->receivable_bits ? received / meter->receivable_bits : NAN,
 		.margin = -1,
 		.has_plr = meter->plr.received || meter->plr.sent,
 		.plr = meter->plr,

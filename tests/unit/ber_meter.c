@@ -168,6 +168,45 @@ static void fec_counters_count_from_zero_once_they_have_moved(void **state)
 	assert_true(isnan(report.results[BER_RAW].upper));
 }
 
+static void take_whole(struct sample *sample)
+{
+	sample->time_ns += NS_PER_S;
+	sample->present = COUNTERS_ALL;
+	differ_take(&differ, sample);
+	ber_meter_sample(&meter, sample, &differ.delta);
+	ber_meter_report(&meter, &policy, &report);
+}
+
+static void a_counter_that_was_full_at_first_can_pass_once_cleared(void **state)
+{
+	struct sample sample = { .saturated = COUNTER_BIT(COUNTER_SYMBOL_ERROR),
+				 .value[COUNTER_SYMBOL_ERROR] = UINT16_MAX };
+
+	begin(SPEED_EDR);
+	take_whole(&sample);
+	take_whole(&sample);
+	assert_int_equal(report.results[BER_SYMBOL].doubt, DOUBT_SATURATED);
+	sample = (struct sample){ .time_ns = sample.time_ns };
+	for (int i = 0; i < 100; i++)
+		take_whole(&sample);
+	assert_int_equal(report.results[BER_SYMBOL].verdict, VERDICT_PASS);
+}
+
+static void load_is_weighed_by_the_rate_of_its_time(void **state)
+{
+	struct sample sample = {};
+
+	begin(SPEED_EDR);
+	take_whole(&sample);
+	for (unsigned int width = 4; width; width /= 2) {
+		ber_meter_link(&meter, (struct link_rate){ SPEED_EDR, width }, true);
+		sample.value[COUNTER_RCV_DATA] +=
+			(uint64_t)(0.6 * width * 25e9 / COUNTER_WORD_BITS);
+		take_whole(&sample);
+	}
+	assert_near(report.utilization, 0.6, 1e-6);
+}
+
 static void a_flap_seen_through_sysfs_costs_its_second(void **state)
 {
 	static const struct port port = { .state = PORT_ACTIVE,
@@ -205,6 +244,8 @@ int main(void)
 		cmocka_unit_test(a_cleared_or_stale_register_adds_nothing),
 		cmocka_unit_test(firmware_without_an_effective_count_is_not_clean),
 		cmocka_unit_test(fec_counters_count_from_zero_once_they_have_moved),
+		cmocka_unit_test(a_counter_that_was_full_at_first_can_pass_once_cleared),
+		cmocka_unit_test(load_is_weighed_by_the_rate_of_its_time),
 		cmocka_unit_test(a_flap_seen_through_sysfs_costs_its_second),
 		cmocka_unit_test(bits_follow_a_change_of_rate_and_a_restart_forgets),
 	};
