@@ -10,6 +10,8 @@
 #define EVENT_GRACE_NS NS_PER_S
 /* One clearing may be seen across several samples. */
 #define RESET_QUIET_NS NS_PER_S
+/* Longer than the longest wait before a refused query is tried again. */
+#define REFUSAL_QUIET_NS (10 * NS_PER_MIN)
 
 static struct finding about(const struct watch *watch, const char *kind, enum severity severity,
 			    uint64_t time_ns, const char *advice)
@@ -75,21 +77,38 @@ static void count_downs(struct watch *watch, const struct sample *sample, const 
 		report_unexplained_downs(watch);
 }
 
+static void end_outage(struct watch *watch, uint64_t time_ns)
+{
+	const uint64_t down_ns = time_ns - watch->down_since_ns;
+	struct finding finding = flap(watch, watch->down_since_ns);
+
+	finding.evidence = &field_ns("duration_ns", nullptr, down_ns);
+	finding.evidence_count = 1;
+	finding_raise(watch->sink, &finding, "the link was down for %s",
+		      units_ns((double)down_ns).s);
+	watch->down_since_ns = 0;
+	watch->was_removed_while_down = false;
+}
+
 static void look_closer(struct watch *watch, const struct sample *sample, const struct delta *delta)
 {
+	/* A port that returns may be active before anyone can hear of that. */
+	if (watch->was_removed_while_down && watch->port->state == PORT_ACTIVE)
+		end_outage(watch, sample->time_ns);
 	for_each_counter(counter, sample->saturated & ~watch->saturated)
 		report_saturated(watch, counter, sample->time_ns);
 	watch->saturated = (watch->saturated & ~sample->present) | sample->saturated;
 
-	if (sample->error && !watch->has_reported_refusal) {
+	if (sample->error) {
 		const struct finding finding =
 			about(watch, "counters_refused", SEVERITY_WARNING, sample->time_ns,
 			      "The kernel log may say why; --exclude leaves a device alone");
 
-		finding_raise(watch->sink, &finding,
-			      "the driver refuses a counter query (%s); backing off",
-			      g_strerror(sample->error));
-		watch->has_reported_refusal = true;
+		if (!watch->refused_ns || sample->time_ns - watch->refused_ns >= REFUSAL_QUIET_NS)
+			finding_raise(watch->sink, &finding,
+				      "the driver refuses a counter query (%s); backing off",
+				      g_strerror(sample->error));
+		watch->refused_ns = sample->time_ns;
 	}
 	if (delta->reset || delta->has_hw_reset) {
 		const struct finding finding =
@@ -107,25 +126,19 @@ void watch_sample(struct watch *watch, const struct sample *sample, const struct
 {
 	if (G_UNLIKELY(sample->saturated != watch->saturated || sample->error || delta->reset ||
 		       delta->has_hw_reset || delta->value[COUNTER_LINK_DOWNED] ||
-		       watch->unexplained_downs > 0))
+		       watch->unexplained_downs > 0 || watch->was_removed_while_down))
 		look_closer(watch, sample, delta);
 }
 
 void watch_event(struct watch *watch, const struct event *event)
 {
-	struct finding finding = flap(watch, watch->down_since_ns);
-
 	if (event->type == EVENT_PORT_DOWN && !watch->down_since_ns) {
 		watch->down_since_ns = event->time_ns;
 		watch->unexplained_downs--;
 	} else if (event->type == EVENT_PORT_ACTIVE && watch->down_since_ns) {
-		const uint64_t down_ns = event->time_ns - watch->down_since_ns;
-
-		finding.evidence = &field_ns("duration_ns", nullptr, down_ns);
-		finding.evidence_count = 1;
-		finding_raise(watch->sink, &finding, "the link was down for %s",
-			      units_ns((double)down_ns).s);
-		watch->down_since_ns = 0;
+		end_outage(watch, event->time_ns);
+	} else if (event->type == EVENT_REMOVED && watch->down_since_ns) {
+		watch->was_removed_while_down = true;
 	}
 }
 

@@ -10,8 +10,8 @@ struct watch {
 	const struct port *port;
 	const struct finding_sink *sink;
 	uint32_t saturated;
-	bool has_reported_refusal;
-	uint64_t reset_ns;
+	bool was_removed_while_down;
+	uint64_t refused_ns, reset_ns;
 	uint64_t down_since_ns;
 	/* Link-downs that the counter has shown, less those that events have. */
 	int64_t unexplained_downs;

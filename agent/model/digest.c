@@ -20,8 +20,9 @@ static const char *counter_of(const struct finding *finding)
 /* Notices, which have no advice, are all of one kind and differ only in their words. */
 static bool is_same(const struct digest_entry *a, const struct digest_entry *b)
 {
-	return !strcmp(a->kind, b->kind) && !strcmp(a->subject, b->subject) &&
-	       !strcmp(a->counter, b->counter) && (*a->advice || !strcmp(a->message, b->message));
+	return a->severity == b->severity && !strcmp(a->kind, b->kind) &&
+	       !strcmp(a->subject, b->subject) && !strcmp(a->counter, b->counter) &&
+	       (*a->advice || !strcmp(a->message, b->message));
 }
 
 static bool goes_before(const struct digest_entry *a, const struct digest_entry *b)

@@ -8,7 +8,7 @@
 
 #define DIGEST_MAX 200
 
-/* The latest of the findings that have one kind and subject, and are about one counter. */
+/* The latest of the findings that have one kind, subject and severity, and are about one counter. */
 struct digest_entry {
 	char kind[48], subject[128], counter[72], message[512], advice[384];
 	enum severity severity;
