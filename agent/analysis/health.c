@@ -125,7 +125,7 @@ static void examine_errors(const struct examination *exam)
 
 static void examine_ber(const struct examination *exam)
 {
-	const struct ber_result *result = &exam->statement->ber[exam->account->standing.judged];
+	const struct ber_result *result = &exam->statement->ber[exam->statement->judged];
 	const bool has_failed = result->verdict == VERDICT_FAIL;
 
 	if (result->verdict >= VERDICT_WARN)

@@ -82,6 +82,9 @@ bool keeper_port(struct keeper *keeper, const struct port *port, uint64_t now_ns
 	if (account_is_active(account) &&
 	    (port->state != PORT_ACTIVE || port->rate_gbps < account->port.rate_gbps))
 		note_fault(account, now_ns);
+	/* The time that it was away is no time without errors. */
+	if (account->standing.is_gone && period->start_ns == period->end_ns)
+		period->start_ns = now_ns;
 	memcpy(&account->port, port, port_size(port));
 	account->standing.is_gone = account->standing.is_silent = false;
 	period->end_ns = MAX(period->end_ns, now_ns);

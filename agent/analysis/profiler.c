@@ -9,6 +9,8 @@
 #define REVIEW_SAMPLES 100
 /* A level is taken over so many of the firmware's refreshes, if it has been seen to be slow. */
 #define REFRESHES 4
+/* A counter that changes more seldom than this is idle, not stale. */
+#define REFRESH_MAX_NS 1e9
 #define STALLED_SHARE 0.5
 
 static void take_episode(void *context, const struct episode *episode)
@@ -66,9 +68,10 @@ static void review(struct lens *lens, uint64_t interval_ns)
 		if (!isfinite(resolution_ns))
 			continue;
 		lens->profiles[activity].resolution_ns = resolution_ns;
-		lens->marks[activity].length_ns = resolution_ns < 1.1 * (double)interval_ns ?
-							  interval_ns / 2 :
-							  units_whole(REFRESHES * resolution_ns);
+		lens->marks[activity].length_ns =
+			resolution_ns < 1.1 * (double)interval_ns ?
+				interval_ns / 2 :
+				units_whole(REFRESHES * fmin(resolution_ns, REFRESH_MAX_NS));
 	}
 }
 
@@ -91,7 +94,7 @@ static void take_level(struct lens *lens, enum activity activity)
 }
 
 /*
- * Not by levels, which on a counter that has seldom moved are means over minutes. Each
+ * Not by levels, which on a counter that has seldom moved are means over seconds. Each
  * rise carries the stretch over the wait for a slow refresh, and two rises do so at most.
  */
 static void follow_stall(struct profiler *profiler, double rise_ns, uint64_t length_ns)
@@ -125,14 +128,15 @@ static void look(struct profiler *profiler, enum gait gait, const struct sample 
 	stalled_ns = congestion_busy_ns(lens->congestion, ACTIVITY_STALL, &seen_ns);
 	if (gait == GAIT_SLOW)
 		follow_stall(profiler, stalled_ns - before_ns, seen_ns - seen_before_ns);
+	/* A window is blind once a counter has filled, and coarse after a long silence. */
+	if (lens->saturated & ~sample->saturated ||
+	    delta->elapsed_ns > REVIEW_SAMPLES * interval_ns)
+		next_window(lens);
+	lens->saturated = sample->saturated;
 	if (sample->time_ns < lens->review_ns)
 		return;
 	review(lens, interval_ns);
 	lens->review_ns = sample->time_ns + REVIEW_SAMPLES * interval_ns;
-	/* A counter that was saturated may have been cleared. */
-	if (gait == GAIT_SLOW && sample->saturated != lens->saturated)
-		next_window(lens);
-	lens->saturated = sample->saturated;
 }
 
 void profiler_sample(struct profiler *profiler, const struct sample *sample,

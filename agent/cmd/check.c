@@ -259,8 +259,10 @@ static void draw_statement(const struct check *check, const struct account *acco
 	const struct ber_report *report = g_hash_table_lookup(check->ber_reports, account);
 
 	statement_draw(statement, account, check->now_ns, check->window_ns, &check->options.policy);
-	if (report)
-		memcpy(statement->ber, report->results, sizeof(statement->ber));
+	if (!report)
+		return;
+	memcpy(statement->ber, report->results, sizeof(statement->ber));
+	statement->judged = report->judged;
 }
 
 static void judge_port(struct check *check, const struct account *account)

@@ -70,6 +70,7 @@ struct statement {
 	/* Error counters that rose faster than their limits. */
 	uint32_t excess;
 	struct ber_result ber[BER_KIND_COUNT];
+	enum ber_kind judged;
 	/* At any time, which only a recording can tell. */
 	bool was_silent;
 };

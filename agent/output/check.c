@@ -44,7 +44,7 @@ static uint64_t span_of(const struct period *sum)
 void sheet_add_port(struct check_sheet *sheet, const struct account *account,
 		    const struct statement *statement)
 {
-	const struct ber_result *ber = &statement->ber[account->standing.judged];
+	const struct ber_result *ber = &statement->ber[statement->judged];
 	const uint64_t span_ns = statement->sum.known ? span_of(&statement->sum) : 0;
 
 	sheet->ports += !account->standing.is_gone;
@@ -208,7 +208,7 @@ void output_statement(struct output *output, const struct account *account,
 		      const struct statement *statement)
 {
 	const struct standing *standing = &account->standing;
-	const struct ber_result *ber = &statement->ber[standing->judged];
+	const struct ber_result *ber = &statement->ber[statement->judged];
 	const struct period *sum = &statement->sum;
 	const bool has_span = span_of(sum);
 	g_autoptr(GArray) fields = g_array_new(false, false, sizeof(struct field));

@@ -121,8 +121,7 @@ static void put_verdict(struct exposition *page, const struct port_metrics *port
 	for (enum verdict verdict = VERDICT_PASS; verdict <= VERDICT_FAIL; verdict++) {
 		exposition_label(page, depth, "verdict", verdict_name(verdict));
 		exposition_count(page,
-				 port->statement->ber[port->account->standing.judged].verdict ==
-					 verdict);
+				 port->statement->ber[port->statement->judged].verdict == verdict);
 	}
 }
 

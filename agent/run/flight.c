@@ -23,7 +23,7 @@
 struct block {
 	GBytes *bytes;
 	uint64_t end_ns;
-	/* The descriptions of ports that it holds, by index; NULL if it has none. */
+	/* The descriptions of ports that it holds, by index, with NULL for a removal; or NULL. */
 	GHashTable *ports;
 	struct timing_tick tick;
 };
@@ -41,6 +41,7 @@ struct flight {
 	struct encoder *encoder;
 	struct block open;
 	uint64_t cut_ns;
+	bool is_gone[PORTS_MAX];
 
 	struct recorder *recorder;
 	char *path;
@@ -161,17 +162,33 @@ void flight_begin(struct flight *flight, const struct terms *terms)
 	flight->terms = *terms;
 }
 
+static bool needs_description(const struct record *record)
+{
+	return record->type == RECORD_SAMPLE || record->type == RECORD_EVENT ||
+	       record->type == RECORD_LOSS || record->type == RECORD_PHY;
+}
+
 void flight_put(struct flight *flight, const struct record *record)
 {
+	void *index = GUINT_TO_POINTER(record->port_index);
+	bool *is_gone = &flight->is_gone[record->port_index];
+
 	if (record->type == RECORD_HEADER) {
 		flight->header = *record->header;
 		return;
 	}
-	if (record->type == RECORD_PORT)
-		note_port(&flight->open, GUINT_TO_POINTER(record->port_index),
-			  g_memdup2(record->port, port_size(record->port)));
-	else if (record->type == RECORD_TICK)
+	/* A straggler could outlast the description, which ends with the removal. */
+	if (*is_gone && needs_description(record))
+		return;
+	if (record->type == RECORD_PORT) {
+		*is_gone = false;
+		note_port(&flight->open, index, g_memdup2(record->port, port_size(record->port)));
+	} else if (record_is_removal(record)) {
+		*is_gone = true;
+		note_port(&flight->open, index, nullptr);
+	} else if (record->type == RECORD_TICK) {
 		flight->open.tick = *record->tick;
+	}
 	encoder_put(flight->encoder, record);
 	if (encoder_is_full(flight->encoder))
 		cut(flight);

@@ -174,6 +174,9 @@ static void take_port(struct pipeline *pipeline, struct tracked_port *port)
 	struct watched_port *watched = port->state;
 
 	if (watched->keeper.account) {
+		/* Or its next error would renew the removal, however long ago that was. */
+		if (watched->keeper.account->standing.is_gone)
+			keeper_settle(&watched->keeper, true);
 		profiler_port_changed(&watched->profiler);
 	} else {
 		profiler_init(&watched->profiler, &port->port, daemon->settings.options.interval_ns,
@@ -190,6 +193,9 @@ static void take_port(struct pipeline *pipeline, struct tracked_port *port)
 static void count_errors(struct daemon *daemon, const struct tracked_port *port, uint64_t time_ns)
 {
 	const struct delta *delta = &port->differ.delta;
+	/* Errors from over a restart or a hang need not have come together. */
+	const uint64_t together_ns = MAX(NS_PER_S, 2 * daemon->settings.options.interval_ns);
+	const uint64_t stretches = delta->elapsed_ns / together_ns + 1;
 	struct watched_port *watched = port->state;
 
 	daemon->has_news = true;
@@ -198,7 +204,7 @@ static void count_errors(struct daemon *daemon, const struct tracked_port *port,
 		watched->errors = 0;
 	}
 	for_each_counter(counter, delta->changed & BURST_COUNTERS) {
-		watched->errors += delta->value[counter];
+		watched->errors += delta->value[counter] / stretches;
 		if (daemon->settings.error_burst && watched->errors >= daemon->settings.error_burst)
 			pull(daemon, TRIGGER_ERRORS, &watched->latches[TRIGGER_ERRORS],
 			     "%s: a burst of %" PRIu64 " errors (%s)", port->port.name,
@@ -255,7 +261,7 @@ static void take_record(struct pipeline *pipeline, const struct record *record)
 	if (books_take_record(&daemon->books, pipeline, record))
 		note_flap(daemon, port);
 	sends_take(&daemon->sends, record);
-	if (record->type == RECORD_LOSS)
+	if (record->type == RECORD_LOSS || record->type == RECORD_PHY)
 		profiler_record(&((struct watched_port *)port->state)->profiler, record);
 	else if (record->type == RECORD_EVENT || record->type == RECORD_UNANSWERED)
 		daemon->has_news = true;

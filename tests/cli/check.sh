@@ -143,6 +143,33 @@ test_errors_ber_saturation_and_clearing()
 	check 1 '^WARNING: hca0/1 has symbol_error saturated'
 }
 
+test_symbol_errors_since_a_clearing_can_fail_but_not_pass()
+{
+	fake hca0 counters/symbol_error 60000
+	check 0 ^OK
+	cp state before
+	fake hca0 counters/symbol_error 50000
+	check 2 '^CRITICAL: hca0/1 has a symbol BER of at least '
+	mv before state
+	fake hca0 counters/symbol_error 1
+	check 0 '^OK.*BER undecided' -t 1e-6
+}
+
+test_an_adapter_that_comes_back_silent_keeps_its_history()
+{
+	fake_port hca1 2
+	check 0 ^OK
+	fake hca0 counters/link_downed 3
+	check 2 'hca0/1 went down 3 times'
+	mv sys/class/infiniband/hca0 away
+	check 2 'hca0/1 is gone'
+	fake_hang away
+	mv away sys/class/infiniband/hca0
+	check 2 'hca0/1 does not answer'
+	fake hca0 state '4: ACTIVE'
+	check 2 'hca0/1 went down 3 times'
+}
+
 test_an_alarm_follows_a_rename_and_a_name_stays_text()
 {
 	check 0 ^OK

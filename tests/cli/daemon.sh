@@ -65,7 +65,7 @@ add_hanging()
 
 check_says()
 {
-	ibscope check --sysfs sys --history history >out || true
+	ibscope check --sysfs sys --history history "${@:2}" >out || true
 	grep -qE "$1" out
 }
 
@@ -108,6 +108,35 @@ test_a_port_is_followed_through_a_rename_and_a_return_under_another_name()
 	await_metric 'port_active.*ibp0.* 0$'
 	fake_port mlx5_0
 	await_metric 'port_active.*mlx5_0.* 1$' 'ports 1$' 'link_flaps_total.*mlx5_0.* [12]$'
+}
+
+test_an_error_after_a_return_does_not_renew_the_removal()
+{
+	fake_port hca0
+	fake_port hca1 2
+	daemon_start --sysfs sys
+	await_metric 'samples_total.*hca1.* [1-9]'
+	mv sys/class/infiniband/hca1 away
+	await_slowly check_says 'hca1/1 went down'
+	await_slowly check_says '^OK: 1 of 1' --window 3s
+	mv away sys/class/infiniband/hca1
+	await_metric 'port_active.*hca1.* 1$'
+	await eval 'fake hca1 counters/VL15_dropped $((++drops)); check_says "VL15" --summary -w 3s'
+	expect_text out '^OK: 2 of 2'
+}
+
+test_errors_that_came_while_it_was_stopped_are_no_burst()
+{
+	fake_port hca0
+	daemon_start --sysfs sys
+	await_metric 'samples_total.* [1-9]'
+	daemon_stop
+	fake hca0 counters/port_xmit_discards 12
+	sleep 1
+	daemon_start --sysfs sys
+	await_metric 'samples_total.* [1-9]' 'triggers_total.*error_burst.* 0$'
+	fake hca0 counters/port_xmit_discards 24
+	await_trigger error_burst
 }
 
 test_a_state_that_cannot_be_read_is_no_flap()

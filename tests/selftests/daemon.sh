@@ -105,6 +105,8 @@ test_a_slow_send_is_recorded_where_only_root_can_read_it()
 
 test_a_stall_and_an_error_burst_each_save_a_recording()
 {
+	# Unless it goes by the adapter's tick, it sees a quarter of the stall.
+	knob sim0 wait_bytes 512
 	daemon_start --after 0 --long-stall 300ms --fast-interval off
 	await_metric 'samples_total.*sim0.* [1-9]'
 	knob sim0 stall_period_us 1000000

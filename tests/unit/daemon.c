@@ -113,10 +113,13 @@ static void slow_firmware_makes_no_false_peaks(void **state)
 
 struct stall {
 	double from_s, to_s, share;
+	/* Someone clears the counter as it begins. */
+	bool clears;
 };
 
 struct stall_outcome {
 	double longest_s, last_told_s;
+	struct profile profile;
 };
 
 /* Two minutes of samples, 100 ms apart. @stalls ends in one with no share. */
@@ -133,9 +136,11 @@ static struct stall_outcome profile_stalls(const struct stall *stalls, double re
 		const double latched_s = now_s - fmod(now_s, refresh_s);
 		double ticks = 0;
 
-		for (const struct stall *it = stalls; it->share; it++)
+		for (const struct stall *it = stalls; it->share; it++) {
+			ticks = it->clears && now_s >= it->from_s ? 0 : ticks;
 			ticks += (CLAMP(latched_s, it->from_s, it->to_s) - it->from_s) * it->share /
 				 EDR_TICK_S;
+		}
 		sample.time_ns = START_NS + ms * NS_PER_MS;
 		sample.wait = (struct span){ sample.time_ns, sample.time_ns + 1000 };
 		sample.value[COUNTER_XMIT_WAIT] = (uint64_t)fmin(ticks, UINT32_MAX);
@@ -146,15 +151,33 @@ static struct stall_outcome profile_stalls(const struct stall *stalls, double re
 		if (profiler->stalled_ns >= NS_PER_S)
 			outcome.last_told_s = now_s;
 	}
+	outcome.profile = profiler->lenses[GAIT_SLOW].profiles[ACTIVITY_STALL];
 	profiler_clear(profiler);
 	return outcome;
 }
 
 static void a_stall_is_timed_on_a_counter_that_seldom_moved(void **state)
 {
-	const struct stall stalls[] = { { 1, 1.001, 1 }, { 9, 9.001, 1 }, { 22, 25, 1 }, {} };
+	const struct stall stalls[] = { { 1, 1.001, 1 }, { 39, 39.001, 1 }, { 102, 105, 1 }, {} };
+	const struct stall_outcome outcome = profile_stalls(stalls, 1e-6);
 
-	assert_float_equal(profile_stalls(stalls, 1e-6).longest_s, 3, 0.11);
+	assert_float_equal(outcome.longest_s, 3, 0.11);
+	assert_float_equal(buckets_total(&outcome.profile.episodes), 1, 0);
+}
+
+static void a_counter_that_seldom_moves_keeps_its_histogram_going(void **state)
+{
+	const struct stall stalls[] = { { 1, 1.001, 1 }, { 59, 59.001, 1 }, {} };
+	const struct stall_outcome outcome = profile_stalls(stalls, 1e-6);
+
+	assert_true(buckets_total(&outcome.profile.levels) > 115000);
+}
+
+static void a_counter_that_was_full_for_a_moment_is_read_on(void **state)
+{
+	const struct stall stalls[] = { { 1, 47, 1 }, { 48, 48.001, 1, true }, { 50, 53, 1 }, {} };
+
+	assert_float_equal(profile_stalls(stalls, 1e-6).last_told_s, 53, 0.11);
 }
 
 static void slow_firmware_neither_makes_nor_hides_a_long_stall(void **state)
@@ -178,6 +201,47 @@ static void a_stall_that_is_over_is_told_of_no_more(void **state)
 	assert_float_equal(profile_stalls(followed, 1e-6).last_told_s, 31, 0.11);
 	assert_float_equal(profile_stalls(filling, 1e-6).last_told_s, 1 + UINT32_MAX * EDR_TICK_S,
 			   0.21);
+}
+
+static void a_long_silence_leaves_the_resolution_as_it_was(void **state)
+{
+	g_autofree struct profiler *profiler = g_new0(struct profiler, 1);
+	g_autofree struct differ *differ = g_new0(struct differ, 1);
+	struct sample sample = { .time_ns = START_NS, .present = COUNTERS_ALL };
+
+	profiler_init(profiler, &edr, 100 * NS_PER_MS, 0);
+	for (int i = 0; i < 600; i++) {
+		sample.time_ns += i == 300 ? 60 * NS_PER_MIN : 100 * NS_PER_MS;
+		sample.data = sample_span(&sample);
+		sample.value[COUNTER_XMIT_DATA] += 1000;
+		differ_take(differ, &sample);
+		profiler_sample(profiler, &sample, &differ->delta, (struct span){});
+	}
+	assert_float_equal(profiler->lenses[GAIT_SLOW].profiles[ACTIVITY_XMIT].resolution_ns / 1e8,
+			   1, 0.01);
+	profiler_clear(profiler);
+}
+
+static void errors_that_only_the_symbol_count_saw_fail_for_the_whole_window(void **state)
+{
+	g_autofree struct account *account = g_new0(struct account, 1);
+	struct statement statement;
+
+	for (uint64_t i = 1; i <= 2; i++) {
+		struct period *period;
+
+		account_turn(account);
+		period = account_open_period(account);
+		period->end_ns = START_NS + i * 10 * NS_PER_S;
+		for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++) {
+			period->ber[kind].window_ns = 10 * NS_PER_S;
+			period->ber[kind].bits = 1e12;
+		}
+	}
+	account->standing.judged = BER_EFFECTIVE;
+	account->periods[0].ber[BER_SYMBOL].errors = 5000;
+	statement_draw(&statement, account, START_NS, NS_PER_MIN, &(struct ber_policy){});
+	assert_int_equal(statement.ber[statement.judged].verdict, VERDICT_FAIL);
 }
 
 static void interfaces_are_bounded_and_no_send_is_lost(void **state)
@@ -218,6 +282,7 @@ static void a_failed_send_is_found_in_whichever_second_it_comes(void **state)
 	sends_clear(sends);
 }
 
+/* Port 1 is removed at the start, and has one more sample at the end. */
 static void fly(struct flight *flight, uint64_t samples)
 {
 	static const struct port port = { .name = "hca0/1" };
@@ -227,11 +292,15 @@ static void fly(struct flight *flight, uint64_t samples)
 	flight_begin(flight, &(struct terms){});
 	flight_put(flight, &(struct record){ RECORD_HEADER,
 					     .header = &(struct header){ .start_ns = START_NS } });
-	flight_put(flight, &(struct record){ RECORD_PORT, .port = &port });
+	for (uint32_t index = 0; index < 2; index++)
+		flight_put(flight, &(struct record){ RECORD_PORT, index, .port = &port });
+	flight_put(flight, &(struct record){ RECORD_EVENT, 1,
+					     .event = &(struct event){ START_NS, EVENT_REMOVED } });
 	for (sample.time_ns = 1; sample.time_ns <= samples; sample.time_ns++) {
 		sample.value[COUNTER_XMIT_DATA] += g_rand_int(random);
 		flight_put(flight, &(struct record){ RECORD_SAMPLE, .sample = &sample });
 	}
+	flight_put(flight, &(struct record){ RECORD_SAMPLE, 1, .sample = &sample });
 }
 
 static void a_recording_is_whole_after_its_start_was_forgotten(void **state)
@@ -241,6 +310,7 @@ static void a_recording_is_whole_after_its_start_was_forgotten(void **state)
 	struct flight *flight = flight_new(folder, quota, 0);
 	g_autofree char *path = nullptr;
 	uint64_t last = 0, count = 0;
+	GError *error = nullptr;
 	struct player *player;
 	struct record record;
 
@@ -249,13 +319,15 @@ static void a_recording_is_whole_after_its_start_was_forgotten(void **state)
 	flight_free(flight);
 	player = player_open(fopen(path, "re"), path, nullptr);
 	assert_false(remove(path) || remove(folder));
-	while (player_next(player, &record, nullptr)) {
+	while (player_next(player, &record, &error)) {
+		assert_int_equal(record.port_index, 0);
 		if (record.type != RECORD_SAMPLE)
 			continue;
 		assert_true(!last || record.sample->time_ns == last + 1);
 		last = record.sample->time_ns;
 		count++;
 	}
+	assert_null(error);
 	assert_int_equal(last, samples);
 	assert_in_range(count, 10000, quota / 2 / sizeof(uint32_t));
 	assert_false(player_is_cut(player));
@@ -271,6 +343,10 @@ int main(void)
 		cmocka_unit_test(a_stall_is_timed_on_a_counter_that_seldom_moved),
 		cmocka_unit_test(slow_firmware_neither_makes_nor_hides_a_long_stall),
 		cmocka_unit_test(a_stall_that_is_over_is_told_of_no_more),
+		cmocka_unit_test(a_counter_that_seldom_moves_keeps_its_histogram_going),
+		cmocka_unit_test(a_counter_that_was_full_for_a_moment_is_read_on),
+		cmocka_unit_test(a_long_silence_leaves_the_resolution_as_it_was),
+		cmocka_unit_test(errors_that_only_the_symbol_count_saw_fail_for_the_whole_window),
 		cmocka_unit_test(interfaces_are_bounded_and_no_send_is_lost),
 		cmocka_unit_test(a_failed_send_is_found_in_whichever_second_it_comes),
 		cmocka_unit_test(a_recording_is_whole_after_its_start_was_forgotten),
