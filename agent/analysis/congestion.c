@@ -188,7 +188,7 @@ static void keep_time(struct congestion *congestion, uint64_t elapsed_ns)
 	const uint64_t second_ns = NS_PER_S - MIN(elapsed_ns, NS_PER_S) / 2;
 
 	if (!window->column_ns) {
-		window->start_ns = window->end_ns - elapsed_ns;
+		window->start_ns = window->end_ns - MIN(elapsed_ns, window->end_ns);
 		window->second_due_ns = window->start_ns + second_ns;
 		window->column_ns = elapsed_ns;
 	}

@@ -133,6 +133,20 @@ static void an_absence_is_unknown_in_the_chart_and_no_part_of_the_resolution(voi
 	assert_near(xmit->resolution_ns, 1e6);
 }
 
+/* As a damaged recording may have it. */
+static void a_clock_that_wraps_stays_within_the_chart(void **state)
+{
+	const uint64_t times_ns[] = { UINT64_MAX - 4, 10, 100, 200, 300, UINT64_MAX - 2 };
+
+	differ_restart(&it.differ);
+	for (size_t i = 0; i < G_N_ELEMENTS(times_ns); i++) {
+		it.sample.time_ns = times_ns[i];
+		put();
+	}
+	congestion_summarise(it.congestion, &it.summary);
+	assert_in_range(it.summary.columns, CHART_COLUMNS / 2, CHART_COLUMNS);
+}
+
 static void the_chart_shows_when(void **state)
 {
 	play(1024, 0, 0);
@@ -303,6 +317,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(
 			an_absence_is_unknown_in_the_chart_and_no_part_of_the_resolution, begin,
 			end),
+		cmocka_unit_test_setup_teardown(a_clock_that_wraps_stays_within_the_chart, begin,
+						end),
 		cmocka_unit_test_setup_teardown(the_chart_shows_when, begin, end),
 		cmocka_unit_test_setup_teardown(
 			the_chart_shows_steady_load_as_steady_under_a_slow_refresh, begin, end),
