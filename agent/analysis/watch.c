@@ -87,13 +87,13 @@ static void end_outage(struct watch *watch, uint64_t time_ns)
 	finding_raise(watch->sink, &finding, "the link was down for %s",
 		      units_ns((double)down_ns).s);
 	watch->down_since_ns = 0;
-	watch->was_removed_while_down = false;
+	watch->has_come_back = false;
 }
 
 static void look_closer(struct watch *watch, const struct sample *sample, const struct delta *delta)
 {
 	/* A port that returns may be active before anyone can hear of that. */
-	if (watch->was_removed_while_down && watch->port->state == PORT_ACTIVE)
+	if (watch->has_come_back && watch->port->state == PORT_ACTIVE)
 		end_outage(watch, sample->time_ns);
 	for_each_counter(counter, sample->saturated & ~watch->saturated)
 		report_saturated(watch, counter, sample->time_ns);
@@ -126,7 +126,7 @@ void watch_sample(struct watch *watch, const struct sample *sample, const struct
 {
 	if (G_UNLIKELY(sample->saturated != watch->saturated || sample->error || delta->reset ||
 		       delta->has_hw_reset || delta->value[COUNTER_LINK_DOWNED] ||
-		       watch->unexplained_downs > 0 || watch->was_removed_while_down))
+		       watch->unexplained_downs > 0 || watch->has_come_back))
 		look_closer(watch, sample, delta);
 }
 
@@ -137,8 +137,8 @@ void watch_event(struct watch *watch, const struct event *event)
 		watch->unexplained_downs--;
 	} else if (event->type == EVENT_PORT_ACTIVE && watch->down_since_ns) {
 		end_outage(watch, event->time_ns);
-	} else if (event->type == EVENT_REMOVED && watch->down_since_ns) {
-		watch->was_removed_while_down = true;
+	} else if (event->type == EVENT_ADDED && watch->down_since_ns) {
+		watch->has_come_back = true;
 	}
 }
 

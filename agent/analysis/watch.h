@@ -10,7 +10,8 @@ struct watch {
 	const struct port *port;
 	const struct finding_sink *sink;
 	uint32_t saturated;
-	bool was_removed_while_down;
+	/* Its adapter was removed during the outage, and is there again. */
+	bool has_come_back;
 	uint64_t refused_ns, reset_ns;
 	uint64_t down_since_ns;
 	/* Link-downs that the counter has shown, less those that events have. */

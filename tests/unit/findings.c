@@ -48,7 +48,11 @@ static void an_outage_ends_when_the_adapter_is_back_and_active(void **)
 {
 	watch_event(&watch, &(struct event){ NS_PER_MIN, EVENT_PORT_DOWN });
 	watch_event(&watch, &(struct event){ NS_PER_MIN, EVENT_REMOVED });
+	/* A straggler, while the port is still described as it was. */
+	port.state = PORT_ACTIVE;
+	sample_at(2, 0);
 	port.state = PORT_INIT;
+	watch_event(&watch, &(struct event){ 3 * NS_PER_MIN, EVENT_ADDED });
 	sample_at(3, 0);
 	port.state = PORT_ACTIVE;
 	sample_at(4, 0);
