@@ -120,8 +120,9 @@ static void add_errors(struct ber_gauge *gauge, const struct ber_counts *counts,
 	}
 }
 
-static void take_counts(struct ber_meter *meter, enum ber_source source,
-			const struct ber_counts *counts, uint64_t time_ns)
+/* Returns the time since the last counts, or 0 unless the link was up all of it. */
+static uint64_t take_counts(struct ber_meter *meter, enum ber_source source,
+			    const struct ber_counts *counts, uint64_t time_ns)
 {
 	struct ber_gauge *gauge = &meter->gauges[source];
 	const struct ber_counts *last = &gauge->last;
@@ -130,7 +131,7 @@ static void take_counts(struct ber_meter *meter, enum ber_source source,
 
 	/* The firmware has not refreshed the register yet, or does not fill it in. */
 	if (counts->has_bits && counts->bits == last->bits)
-		return;
+		return 0;
 	elapsed_ns = advance(meter, &gauge->mark, time_ns);
 	bits = counts->has_bits ? (double)(counts->bits - MIN(last->bits, counts->bits)) :
 				  meter->bits_per_ns * (double)elapsed_ns;
@@ -144,9 +145,31 @@ static void take_counts(struct ber_meter *meter, enum ber_source source,
 				      (tally->is_saturated && tally->window_ns);
 	}
 	gauge->last = *counts;
+	return elapsed_ns;
 }
 
-static void take_symbol_counter(struct ber_meter *meter, const struct sample *sample)
+/* Some errors are lost with the clearing, so those after it count only if they fail anyway. */
+static void admit_clearing(struct ber_meter *meter, const struct sample *sample,
+			   const struct delta *delta, uint64_t elapsed_ns)
+{
+	const struct ber_limit limit =
+		ber_policy_limit(&(struct ber_policy){}, meter->fec, BER_SYMBOL);
+	const uint64_t errors = sample->value[COUNTER_SYMBOL_ERROR];
+	const double bits = meter->bits_per_ns * (double)elapsed_ns;
+	struct ber_tally alone = {};
+
+	/* After a flap, or a reload that zeroes the traffic too, they came as the link trained. */
+	if (!bits || delta->reset & COUNTERS_TRAFFIC ||
+	    (delta->reset & COUNTER_BIT(COUNTER_LINK_DOWNED) && sample->value[COUNTER_LINK_DOWNED]))
+		return;
+	ber_tally_add(&alone, errors, bits, elapsed_ns);
+	if (ber_judge(&alone, limit, false).verdict == VERDICT_FAIL)
+		ber_tally_add(&meter->gauges[BER_FROM_SYMBOL_COUNTER].tallies[BER_SYMBOL], errors,
+			      bits, elapsed_ns);
+}
+
+static void take_symbol_counter(struct ber_meter *meter, const struct sample *sample,
+				const struct delta *delta)
 {
 	const bool is_saturated = sample->saturated & COUNTER_BIT(COUNTER_SYMBOL_ERROR);
 	const struct ber_counts counts = {
@@ -154,10 +177,12 @@ static void take_symbol_counter(struct ber_meter *meter, const struct sample *sa
 		.saturated = is_saturated ? BER_BIT(BER_SYMBOL) : 0,
 		.errors[BER_SYMBOL] = sample->value[COUNTER_SYMBOL_ERROR],
 	};
-
 	/* It is read with the wait counter, or near it. */
-	take_counts(meter, BER_FROM_SYMBOL_COUNTER, &counts,
-		    MAX(span_middle(sample->wait), sample->time_ns));
+	const uint64_t elapsed_ns = take_counts(meter, BER_FROM_SYMBOL_COUNTER, &counts,
+						MAX(span_middle(sample->wait), sample->time_ns));
+
+	if (G_UNLIKELY(delta->reset & COUNTER_BIT(COUNTER_SYMBOL_ERROR)) && meter->admits_clearings)
+		admit_clearing(meter, sample, delta, elapsed_ns);
 }
 
 static bool get_hw(const struct sample *sample, int place, uint64_t *value)
@@ -201,7 +226,7 @@ void ber_meter_sample(struct ber_meter *meter, const struct sample *sample,
 	}
 	/* On Ethernet the counter may be there, but it never counts. */
 	if (!meter->is_ethernet && sample->present & COUNTER_BIT(COUNTER_SYMBOL_ERROR))
-		take_symbol_counter(meter, sample);
+		take_symbol_counter(meter, sample, delta);
 	if (meter->places.is_any)
 		take_ethtool(meter, sample);
 }

@@ -40,6 +40,8 @@ struct ber_meter {
 	double bits_per_ns, data_bits_per_ns;
 	/* The registers set it, and so may the caller. */
 	enum fec_mode fec;
+	/* For a caller whose samples may be so far apart that each follows a clearing. */
+	bool admits_clearings;
 	bool is_ethernet, is_up, has_been_up;
 	/* A reading is compared with the last only if the link has not changed between. */
 	uint32_t epoch;

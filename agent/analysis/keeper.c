@@ -34,6 +34,7 @@ void keeper_begin(struct keeper *keeper, struct account *account, const struct p
 	keeper->differ = differ;
 	keeper->is_up = !standing->is_gone && before->state >= PORT_INIT;
 	keeper->meter.fec = standing->fec;
+	keeper->meter.admits_clearings = true;
 	/* Another source may count other things. */
 	if (standing->is_gone || !account->last.time_ns || before->guid != port->guid ||
 	    before->traffic_is_partial != port->traffic_is_partial)
@@ -134,6 +135,17 @@ void account_lose(struct account *account, uint64_t now_ns)
 		note_fault(account, now_ns);
 	account->standing.is_gone = true;
 	account->standing.statistics.time_ns = account->standing.fec_counters.time_ns = 0;
+}
+
+void account_find_silent(struct account *account)
+{
+	/* It has come back, and what was known of it before no longer holds. */
+	if (account->standing.is_gone) {
+		account->port.state = PORT_UNKNOWN;
+		account->last.time_ns = account_open_period(account)->start_ns = 0;
+	}
+	account->standing.is_gone = false;
+	account->standing.is_silent = true;
 }
 
 static bool take_event(struct keeper *keeper, const struct event *event)

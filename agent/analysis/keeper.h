@@ -28,5 +28,6 @@ bool keeper_record(struct keeper *keeper, const struct record *record);
 /* Brings the account up to date, and with @turns, opens its next period. */
 void keeper_settle(struct keeper *keeper, bool turns);
 void account_lose(struct account *account, uint64_t now_ns);
+void account_find_silent(struct account *account);
 
 #endif /* IBSCOPE_ANALYSIS_KEEPER_H */

@@ -166,7 +166,6 @@ bool books_take_port(struct books *books, struct tracked_port *port, uint64_t no
 /* Of a device that has never answered, only the name is known. */
 static void take_unanswered(struct books *books, const char *device)
 {
-	struct standing *standing;
 	struct port port = {};
 	bool is_known = false;
 
@@ -183,9 +182,7 @@ static void take_unanswered(struct books *books, const char *device)
 	if (is_known)
 		return;
 	port_set_name(&port, device, 1);
-	standing = &account_for(books, &port)->standing;
-	standing->is_silent = true;
-	standing->is_gone = false;
+	account_find_silent(account_for(books, &port));
 }
 
 /* A device that never answered may since have been removed, or renamed. */

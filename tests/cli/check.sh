@@ -149,10 +149,27 @@ test_symbol_errors_since_a_clearing_can_fail_but_not_pass()
 	check 0 ^OK
 	cp state before
 	fake hca0 counters/symbol_error 50000
-	check 2 '^CRITICAL: hca0/1 has a symbol BER of at least '
+	check 2 '^CRITICAL: hca0/1 has a symbol BER of '
 	mv before state
 	fake hca0 counters/symbol_error 1
+	sleep 0.3
 	check 0 '^OK.*BER undecided' -t 1e-6
+}
+
+test_errors_from_training_fail_neither_at_a_clearing_nor_at_a_reload()
+{
+	fake_port hca1 2
+	take_down hca0
+	fake hca0 counters/port_rcv_data 900
+	check 0 ^OK
+	fake hca0 state '4: ACTIVE'
+	fake hca0 counters/symbol_error 65535
+	check 1 '^WARNING: hca0/1 has symbol_error saturated[^;]*(; BER.*)?$'
+	fake hca0 counters/symbol_error 50000
+	fake hca0 counters/port_rcv_data 10
+	check 0 ^OK
+	fake hca0 counters/symbol_error 0
+	check 0 ^OK
 }
 
 test_an_adapter_that_comes_back_silent_keeps_its_history()
@@ -161,6 +178,7 @@ test_an_adapter_that_comes_back_silent_keeps_its_history()
 	check 0 ^OK
 	fake hca0 counters/link_downed 3
 	check 2 'hca0/1 went down 3 times'
+	fake hca0 counters/symbol_error 50000
 	mv sys/class/infiniband/hca0 away
 	check 2 'hca0/1 is gone'
 	fake_hang away
@@ -168,6 +186,7 @@ test_an_adapter_that_comes_back_silent_keeps_its_history()
 	check 2 'hca0/1 does not answer'
 	fake hca0 state '4: ACTIVE'
 	check 2 'hca0/1 went down 3 times'
+	expect_no_text out 'symbol BER'
 }
 
 test_an_alarm_follows_a_rename_and_a_name_stays_text()

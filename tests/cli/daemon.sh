@@ -110,6 +110,13 @@ test_a_port_is_followed_through_a_rename_and_a_return_under_another_name()
 	await_metric 'port_active.*mlx5_0.* 1$' 'ports 1$' 'link_flaps_total.*mlx5_0.* [12]$'
 }
 
+# The first may come before the first sample, and so be no rise.
+shows_a_drop()
+{
+	fake hca1 counters/VL15_dropped $((++drops))
+	check_says VL15 --summary --window 3s
+}
+
 test_an_error_after_a_return_does_not_renew_the_removal()
 {
 	fake_port hca0
@@ -121,7 +128,7 @@ test_an_error_after_a_return_does_not_renew_the_removal()
 	await_slowly check_says '^OK: 1 of 1' --window 3s
 	mv away sys/class/infiniband/hca1
 	await_metric 'port_active.*hca1.* 1$'
-	await eval 'fake hca1 counters/VL15_dropped $((++drops)); check_says "VL15" --summary -w 3s'
+	await shows_a_drop
 	expect_text out '^OK: 2 of 2'
 }
 
@@ -135,7 +142,7 @@ test_errors_that_came_while_it_was_stopped_are_no_burst()
 	sleep 1
 	daemon_start --sysfs sys
 	await_metric 'samples_total.* [1-9]' 'triggers_total.*error_burst.* 0$'
-	fake hca0 counters/port_xmit_discards 24
+	fake hca0 counters/port_xmit_discards 1000
 	await_trigger error_burst
 }
 

@@ -13,11 +13,10 @@ static void fake_run(const char *script)
 	g_autofree char *whole =
 		g_strconcat(". tests/fake_sysfs.sh; cd \"$0\"; devices=sys/class/infiniband; ",
 			    script, nullptr);
-	char *arguments[] = { "bash", "-ec", whole, scratch, nullptr };
 	int status = -1;
 
-	g_spawn_sync(nullptr, arguments, nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, nullptr,
-		     nullptr, &status, nullptr);
+	g_spawn_sync(nullptr, (char *[]){ "bash", "-ec", whole, scratch, nullptr }, nullptr,
+		     G_SPAWN_SEARCH_PATH, nullptr, nullptr, nullptr, nullptr, &status, nullptr);
 	assert_int_equal(status, 0);
 }
 
