@@ -29,9 +29,11 @@ void carriers_take_sample(struct carriers *carriers, uint32_t index, const struc
 		return;
 	carrier->has_counters = true;
 	carrier->was_blind |= ((faults | COUNTER_BIT(COUNTER_XMIT_WAIT)) & ~delta->known) != 0;
-	carrier->stalled_ns +=
-		(double)delta->value[COUNTER_XMIT_WAIT] *
-		wait_tick_ns(carriers->wait_bytes ?: wait_default_bytes(port->rate), port->rate);
+	if (link_data_rate(port->rate))
+		carrier->stalled_ns +=
+			(double)delta->value[COUNTER_XMIT_WAIT] *
+			wait_tick_ns(carriers->wait_bytes ?: wait_default_bytes(port->rate),
+				     port->rate);
 	carrier->wait += delta->value[COUNTER_XMIT_WAIT];
 	carrier->sent_bytes += delta->value[COUNTER_XMIT_DATA] * (COUNTER_WORD_BITS / 8);
 	carrier->received_bytes += delta->value[COUNTER_RCV_DATA] * (COUNTER_WORD_BITS / 8);
@@ -39,9 +41,10 @@ void carriers_take_sample(struct carriers *carriers, uint32_t index, const struc
 		carrier->errors += delta->value[counter];
 }
 
+/* The newest first, since it may have taken the name from one that was removed. */
 struct carrier *carriers_find(const struct carriers *carriers, const char *netdev)
 {
-	for (guint i = 0; carriers->all && i < carriers->all->len; i++) {
+	for (guint i = carriers->all ? carriers->all->len : 0; i--;) {
 		struct carrier *carrier = carriers->all->pdata[i];
 
 		for (uint32_t n = 0; carrier->port && n < carrier->port->netdev_count; n++) {

@@ -9,6 +9,7 @@
 /* Shares of a shorter run say too little to be worth interrupting it. */
 #define SETTLE_NS (2 * NS_PER_S - 100 * NS_PER_MS)
 #define FLOWS_PER_CAUSE 10
+#define SPARE_PATIENTS (IBSCOPE_FLOWS_MAX / 4)
 
 struct patient {
 	struct symptoms symptoms;
@@ -20,6 +21,8 @@ struct patient {
 	uint64_t flows;
 	/* Of a flow: its count when last weighed. Of a pair: the sum of its flows'. */
 	uint64_t counted[CAUSE_COUNT];
+	/* It has been named, or is among the worst and may be. */
+	bool is_kept;
 };
 
 struct record_of_health {
@@ -208,6 +211,37 @@ static GPtrArray *sufferers(const struct diagnosis *diagnosis, GHashTable *among
 	return patients;
 }
 
+static gboolean can_leave(void *key, void *data, void *context)
+{
+	const struct diagnosis *diagnosis = context;
+	const struct patient *patient = data;
+
+	return !is_pair(patient) && !patient->is_kept &&
+	       !g_hash_table_contains(diagnosis->changed, patient);
+}
+
+/* Flows that have ended would otherwise fill the table, and leave later ones undiagnosed. */
+static void make_room(struct diagnosis *diagnosis)
+{
+	const guint size = g_hash_table_size(diagnosis->patients);
+	GPtrArray *patients[CAUSE_COUNT];
+
+	if (size + SPARE_PATIENTS < IBSCOPE_FLOWS_MAX ||
+	    size - g_hash_table_size(diagnosis->changed) < SPARE_PATIENTS)
+		return;
+	for (size_t c = 0; c < CAUSE_COUNT; c++) {
+		patients[c] = sufferers(diagnosis, diagnosis->patients, c);
+		for (guint i = 0; i < MIN(patients[c]->len, FLOWS_PER_CAUSE); i++)
+			((struct patient *)patients[c]->pdata[i])->is_kept = true;
+	}
+	for (size_t c = 0; c < CAUSE_COUNT; c++) {
+		for (guint i = 0; i < patients[c]->len; i++)
+			diagnosis->left[c] += can_leave(nullptr, patients[c]->pdata[i], diagnosis);
+		g_ptr_array_unref(patients[c]);
+	}
+	g_hash_table_foreach_remove(diagnosis->patients, can_leave, diagnosis);
+}
+
 void diagnosis_tick(struct diagnosis *diagnosis, uint64_t time_ns)
 {
 	diagnosis->start_ns = diagnosis->start_ns ? diagnosis->start_ns : time_ns;
@@ -228,29 +262,33 @@ void diagnosis_tick(struct diagnosis *diagnosis, uint64_t time_ns)
 				continue;
 			report_patient(diagnosis, &causes[c], patient);
 			patient->reported[c] = patient->weight;
+			patient->is_kept = true;
 			diagnosis->reported[c]++;
 		}
 	}
+	make_room(diagnosis);
 	g_hash_table_remove_all(diagnosis->changed);
 }
 
 static void finish_cause(struct diagnosis *diagnosis, size_t c)
 {
 	g_autoptr(GPtrArray) patients = sufferers(diagnosis, diagnosis->patients, c);
+	const guint named = MIN(patients->len, FLOWS_PER_CAUSE);
+	const uint64_t others = patients->len - named + diagnosis->left[c];
 
-	for (guint i = 0; i < MIN(patients->len, FLOWS_PER_CAUSE); i++) {
+	for (guint i = 0; i < named; i++) {
 		const struct patient *patient = patients->pdata[i];
 
 		if (memcmp(&patient->reported[c], &patient->weight, sizeof(patient->weight)) != 0)
 			report_patient(diagnosis, &causes[c], patient);
 	}
-	if (patients->len > FLOWS_PER_CAUSE)
+	if (others)
 		finding_raise(
 			diagnosis->sink,
 			&(struct finding){ causes[c].kind, causes[c].severity, diagnosis->now_ns,
 					   "other flows",
 					   .advice = "rtt's --address and --port narrow the view" },
-			"%u more flows show the same", patients->len - FLOWS_PER_CAUSE);
+			"%" PRIu64 " more flows show the same", others);
 }
 
 void diagnosis_finish(struct diagnosis *diagnosis)

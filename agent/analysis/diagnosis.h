@@ -15,6 +15,8 @@ struct diagnosis {
 	GHashTable *changed;
 	uint64_t start_ns, now_ns;
 	unsigned int reported[CAUSE_COUNT];
+	/* Sufferers that went quiet, and made room for others. */
+	uint64_t left[CAUSE_COUNT];
 };
 
 void diagnosis_init(struct diagnosis *diagnosis, const struct finding_sink *sink,

@@ -64,7 +64,8 @@ void symptoms_take(struct symptoms *symptoms, const struct flow_report *report)
 	symptoms->flow = report->flow;
 	if (!report->flow.nagle.mss)
 		symptoms->flow.nagle = before.nagle;
-	if (!report->flow.pid) {
+	/* Another process may since have been given the same ports. */
+	if (!report->flow.pid || (before.pid && !symptoms_are_in(report))) {
 		symptoms->flow.pid = before.pid;
 		memcpy(symptoms->flow.comm, before.comm, sizeof(before.comm));
 	}
