@@ -8,40 +8,104 @@
 #include "analysis/fabric_ber.h"
 #include "analysis/faults.h"
 #include "model/phy.h"
+#include "model/units.h"
 #include "model/wire.h"
 
 #define SERVICE_THE_CABLE (counter_table[COUNTER_SYMBOL_ERROR].remedy)
+#define LINK_DOWNED COUNTER_BIT(COUNTER_LINK_DOWNED)
+/* How far a port's clock may be from that of the hosts that read it: a time, and a share. */
+#define CLOCK_SLACK_NS (2 * NS_PER_S)
+#define CLOCK_SLACK_DIVISOR 100
+
+/* 0 if the reading is not of the register that tells. */
+static uint64_t since_clear_ns(const struct phy_reading *reading)
+{
+	struct phy_statistics statistics;
+
+	if (!reading || reading->page != PHY_STATISTICS)
+		return 0;
+	phy_statistics(reading->bytes, &statistics);
+	return statistics.since_clear_ns;
+}
+
+static void start_at_clear(struct fabric_port *port)
+{
+	/* The meter passes over a register that has counted no bit, so this has one. */
+	static const uint8_t cleared[WIRE_PPCNT_HEADER + 16] = { [WIRE_PPCNT_HEADER + 15] = 1 };
+
+	end_set_phy(port, READING_FIRST, PHY_STATISTICS, 1, cleared, sizeof(cleared));
+	port->phy[READING_LAST]->time_ns = 1 + since_clear_ns(port->phy[READING_LAST]);
+}
 
 /* Returns how many ports those were. */
 unsigned int fabric_ber_start_at_clear(struct fabric *fabric)
 {
-	/* The meter passes over a register that has counted no bit, so this has one. */
-	static const uint8_t cleared[WIRE_PPCNT_HEADER + 16] = { [WIRE_PPCNT_HEADER + 15] = 1 };
-	struct phy_statistics statistics;
 	unsigned int count = 0;
 
 	for_each_end(fabric, port) {
-		struct phy_reading *last = port->phy[READING_LAST];
+		const struct phy_reading *last = port->phy[READING_LAST];
 
 		if (!last || last->page != PHY_STATISTICS || port->phy[READING_FIRST])
 			continue;
-		phy_statistics(last->bytes, &statistics);
-		end_set_phy(port, READING_FIRST, PHY_STATISTICS, 1, cleared, sizeof(cleared));
-		last->time_ns = 1 + statistics.since_clear_ns;
+		start_at_clear(port);
 		count++;
 	}
 	return count;
 }
 
-static void measure(struct port_ber *ber, const struct ber_policy *policy)
+/* The counts need not show it, since they may have grown past the old ones. */
+static bool was_cleared(const struct fabric_port *port)
 {
-	const struct fabric_port *port = ber->port;
+	const struct phy_reading *first = port->phy[READING_FIRST], *last = port->phy[READING_LAST];
+	const uint64_t before_ns = since_clear_ns(first), after_ns = since_clear_ns(last);
+	uint64_t window_ns, slack_ns;
+
+	if (!before_ns || !after_ns || last->time_ns <= first->time_ns)
+		return false;
+	window_ns = last->time_ns - first->time_ns;
+	slack_ns = CLOCK_SLACK_NS + window_ns / CLOCK_SLACK_DIVISOR;
+	return after_ns < window_ns + slack_ns && after_ns + slack_ns < before_ns + window_ns;
+}
+
+/* @port may be NULL. What a cleared counter shows has all come since. */
+static bool has_counted_down(const struct fabric_port *port)
+{
+	struct port_counts counts;
+
+	faults_count(&counts, port, false);
+	if (counts.reset & LINK_DOWNED)
+		faults_count(&counts, port, true);
+	return counts.value[COUNTER_LINK_DOWNED];
+}
+
+/* An end that restarts counts from zero again, and only the other shows the flap. */
+static bool went_down(const struct fabric_port *port)
+{
+	return has_counted_down(port) || has_counted_down(port->peer);
+}
+
+static bool hides_flaps(const struct fabric_port *port)
+{
+	return port && port->samples[READING_LAST] &&
+	       port->samples[READING_LAST]->saturated & LINK_DOWNED;
+}
+
+static void measure(struct port_ber *ber, struct fabric_port *port, const struct ber_policy *policy)
+{
+	const bool has_flapped = went_down(port);
+	const bool starts_at_clear = !has_flapped && was_cleared(port);
 	struct ber_meter meter = { .fec = port->fec };
 	struct differ differ = {};
 
-	ber_meter_link(&meter, port->rate, true);
+	ber->port = port;
+	if (starts_at_clear)
+		start_at_clear(port);
 	for (enum reading reading = 0; reading < READING_COUNT; reading++) {
-		if (port->samples[reading]) {
+		if (has_flapped)
+			ber_meter_link(&meter, port->rate, false);
+		ber_meter_link(&meter, port->rate, true);
+		/* Whoever cleared the register may have cleared these too. */
+		if (port->samples[reading] && !starts_at_clear) {
 			differ_take(&differ, port->samples[reading]);
 			ber_meter_sample(&meter, port->samples[reading], &differ.delta);
 		}
@@ -70,8 +134,7 @@ GPtrArray *fabric_ber_measure(const GPtrArray *ports, const struct ber_policy *p
 		if (!end_is_up(port))
 			continue;
 		ber = g_new(struct port_ber, 1);
-		ber->port = port;
-		measure(ber, policy);
+		measure(ber, port, policy);
 		g_ptr_array_add(results, ber);
 	}
 	g_ptr_array_sort(results, worst_first);
@@ -115,7 +178,7 @@ static void note_verdict(const struct port_ber *ber, const struct port_counts *c
 		remark_add(remarks, &high, ber->port,
 			   "the left-hand port receives too many bit errors")
 			->detail = g_strdup(sentence);
-	else if (counts->value[COUNTER_LINK_DOWNED])
+	else if (went_down(ber->port))
 		remark_add(remarks, &flap, ber->port,
 			   "the link went down in the window, so its bits cannot be counted");
 	else if (result->doubt == DOUBT_SATURATED &&
@@ -141,6 +204,8 @@ void fabric_ber_review(const struct port_ber *ber, const char *sentence, GPtrArr
 		remark_add(remarks, &reported, port, "ibdiagnet reported the left-hand port")
 			->detail = g_strdup(port->ber_complaint);
 	note_verdict(ber, &counts, sentence, remarks);
+	if (hides_flaps(port) && hides_flaps(port->peer))
+		faults_note_saturated(remarks, port, COUNTER_LINK_DOWNED);
 	ber_report_findings(&ber->report, &(struct finding){},
 			    &(struct finding_sink){ take_finding, &relay });
 }

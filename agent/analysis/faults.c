@@ -24,6 +24,8 @@ static const struct remark_kind saturated = { "counter_saturated", SEVERITY_WARN
 					      "Each command clears that counter alone" },
 				cleared = { "counter_reset", SEVERITY_INFO,
 					    "Another tool cleared them, or the node restarted" },
+				undated = { "errors_undated", SEVERITY_WARNING,
+					    "`ibscope fabric errors` alone shows the totals" },
 				reboot = { "link_down_once", SEVERITY_INFO,
 					   "If neither end was restarted, watch it with --since",
 					   true };
@@ -93,6 +95,24 @@ static bool is_failing(const struct port_counts *counts, enum counter counter)
 	return counts->window_ns && error_tally_excess(&tally);
 }
 
+/* Of a port that was off or silent at the first reading. Its link has come up since. */
+static bool has_undated_errors(const struct port_counts *counts,
+			       const struct thresholds *thresholds)
+{
+	struct port_counts totals;
+
+	if (!counts->port || counts->known || counts->port->samples[READING_FIRST])
+		return false;
+	faults_count(&totals, counts->port, true);
+	for_each_counter(counter,
+			 totals.known & COUNTERS_FAULTS & ~COUNTER_BIT(COUNTER_LINK_DOWNED)) {
+		if (thresholds->least[counter] &&
+		    totals.value[counter] >= thresholds->least[counter])
+			return true;
+	}
+	return false;
+}
+
 static void weigh_end(struct cable_errors *cable, struct port_counts *counts,
 		      const struct thresholds *thresholds, GPtrArray *remarks)
 {
@@ -116,6 +136,9 @@ static void weigh_end(struct cable_errors *cable, struct port_counts *counts,
 	if (counts->reset & COUNTERS_FAULTS)
 		remark_add(remarks, &cleared, counts->port,
 			   "counters fell in the window, so their change is unknown");
+	if (has_undated_errors(counts, thresholds))
+		remark_add(remarks, &undated, counts->port,
+			   "it has errors, and no earlier reading to show whether they are new");
 }
 
 static bool may_be_reboot(const struct cable_errors *cable)
@@ -123,6 +146,7 @@ static bool may_be_reboot(const struct cable_errors *cable)
 	const struct port_counts *a = &cable->ends[0], *b = &cable->ends[1];
 
 	return ((a->over | b->over) & COUNTERS_FAULTS) == COUNTER_BIT(COUNTER_LINK_DOWNED) &&
+	       !((a->saturated | b->saturated) & COUNTER_BIT(COUNTER_LINK_DOWNED)) &&
 	       MAX(a->value[COUNTER_LINK_DOWNED], b->value[COUNTER_LINK_DOWNED]) == 1;
 }
 

@@ -126,6 +126,8 @@ static void want_match(struct survey *survey, const struct fabric_port *match)
 {
 	const bool is_earlier = !fabric_has(survey->fabric, match->node);
 
+	if (is_earlier)
+		g_hash_table_add(survey->named_earlier, match->node);
 	for_each_node_port(match->node, port) {
 		if (match->number && port != match)
 			continue;
@@ -153,6 +155,7 @@ static bool choose_ports(struct survey *survey)
 	g_autoptr(GPtrArray) matches = g_ptr_array_new();
 
 	survey->is_named = g_new0(bool, survey->fabric->ports->len);
+	survey->named_earlier = g_hash_table_new(nullptr, nullptr);
 	survey->ports = g_ptr_array_copy(survey->fabric->ports, nullptr, nullptr);
 	if (!survey->is_scoped)
 		return true;
@@ -225,7 +228,7 @@ static bool is_in_scope(const struct survey *survey, const struct fabric_port *s
 	if (!survey->is_scoped || !subject)
 		return true;
 	if (!fabric_has(survey->fabric, subject->node))
-		return false;
+		return g_hash_table_contains(survey->named_earlier, subject->node);
 	for_each_node_port(subject->node, port) {
 		if ((port == subject || !subject->number) && is_wanted(survey, port))
 			return true;
@@ -289,6 +292,7 @@ void survey_clear(struct survey *survey)
 	g_clear_pointer(&survey->map, fclose);
 	g_clear_pointer(&survey->remarks, g_ptr_array_unref);
 	g_clear_pointer(&survey->ports, g_ptr_array_unref);
+	g_clear_pointer(&survey->named_earlier, g_hash_table_unref);
 	g_clear_pointer(&survey->changes, changes_free);
 	g_clear_pointer(&survey->earlier, fabric_free);
 	if (survey->subnet)

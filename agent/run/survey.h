@@ -33,6 +33,8 @@ struct survey {
 	/* Both ends of every cable that is wanted; and by index, the ports that were named. */
 	GPtrArray *ports;
 	bool *is_named;
+	/* The nodes that were named as the earlier fabric knew them. */
+	GHashTable *named_earlier;
 	bool is_scoped;
 
 	GPtrArray *remarks;
