@@ -164,17 +164,12 @@ static void put_sample(struct encoder *encoder, uint32_t port_index, const struc
 
 void encoder_put(struct encoder *encoder, const struct record *record)
 {
-	enum entry_kind kind = ENTRY_HEADER;
-
 	if (G_LIKELY(record->type == RECORD_SAMPLE)) {
 		put_sample(encoder, record->port_index, record->sample);
 		return;
 	}
-	while (kind < ENTRY_KIND_COUNT && entry_table[kind].record_type != record->type)
-		kind++;
-	g_assert(kind < ENTRY_KIND_COUNT);
 	/* Any of the record's pointers will do. */
-	encoder_put_entry(encoder, kind, record->port_index, record->notice);
+	encoder_put_entry(encoder, entry_kind_of(record->type), record->port_index, record->notice);
 }
 
 bool encoder_is_full(const struct encoder *encoder)

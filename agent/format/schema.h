@@ -57,6 +57,17 @@ struct entry_info {
 
 extern const struct entry_info entry_table[ENTRY_KIND_COUNT];
 
+static inline enum entry_kind entry_kind_of(enum record_type type)
+{
+	/* The two entries before the header stand for no record. */
+	enum entry_kind kind = type == RECORD_SAMPLE ? ENTRY_SAMPLE : ENTRY_HEADER;
+
+	while (kind < ENTRY_KIND_COUNT && entry_table[kind].record_type != type)
+		kind++;
+	g_assert(kind < ENTRY_KIND_COUNT);
+	return kind;
+}
+
 /* The bits of a sample's mask, each of which says that something follows. */
 enum sample_bit {
 	SAMPLE_SHAPE,

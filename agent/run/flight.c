@@ -162,12 +162,6 @@ void flight_begin(struct flight *flight, const struct terms *terms)
 	flight->terms = *terms;
 }
 
-static bool needs_description(const struct record *record)
-{
-	return record->type == RECORD_SAMPLE || record->type == RECORD_EVENT ||
-	       record->type == RECORD_LOSS || record->type == RECORD_PHY;
-}
-
 void flight_put(struct flight *flight, const struct record *record)
 {
 	void *index = GUINT_TO_POINTER(record->port_index);
@@ -177,12 +171,12 @@ void flight_put(struct flight *flight, const struct record *record)
 		flight->header = *record->header;
 		return;
 	}
-	/* A straggler could outlast the description, which ends with the removal. */
-	if (*is_gone && needs_description(record))
-		return;
 	if (record->type == RECORD_PORT) {
 		*is_gone = false;
 		note_port(&flight->open, index, g_memdup2(record->port, port_size(record->port)));
+	} else if (*is_gone && entry_table[entry_kind_of(record->type)].is_of_port) {
+		/* A straggler could outlast the description, which ends with the removal. */
+		return;
 	} else if (record_is_removal(record)) {
 		*is_gone = true;
 		note_port(&flight->open, index, nullptr);
