@@ -90,6 +90,15 @@ static void end_outage(struct watch *watch, uint64_t time_ns)
 	watch->has_come_back = false;
 }
 
+/* Notes that something was seen. Returns whether it had not been for @quiet_ns. */
+static bool is_news(uint64_t *seen_ns, uint64_t now_ns, uint64_t quiet_ns)
+{
+	const uint64_t before_ns = *seen_ns;
+
+	*seen_ns = now_ns;
+	return !before_ns || now_ns - before_ns >= quiet_ns;
+}
+
 static void look_closer(struct watch *watch, const struct sample *sample, const struct delta *delta)
 {
 	/* A port that returns may be active before anyone can hear of that. */
@@ -99,25 +108,22 @@ static void look_closer(struct watch *watch, const struct sample *sample, const 
 		report_saturated(watch, counter, sample->time_ns);
 	watch->saturated = (watch->saturated & ~sample->present) | sample->saturated;
 
-	if (sample->error) {
+	if (sample->error && is_news(&watch->refused_ns, sample->time_ns, REFUSAL_QUIET_NS)) {
 		const struct finding finding =
 			about(watch, "counters_refused", SEVERITY_WARNING, sample->time_ns,
 			      "The kernel log may say why; --exclude leaves a device alone");
 
-		if (!watch->refused_ns || sample->time_ns - watch->refused_ns >= REFUSAL_QUIET_NS)
-			finding_raise(watch->sink, &finding,
-				      "the driver refuses a counter query (%s); backing off",
-				      g_strerror(sample->error));
-		watch->refused_ns = sample->time_ns;
+		finding_raise(watch->sink, &finding,
+			      "the driver refuses a counter query (%s); backing off",
+			      g_strerror(sample->error));
 	}
-	if (delta->reset || delta->has_hw_reset) {
+	if ((delta->reset || delta->has_hw_reset) &&
+	    is_news(&watch->reset_ns, sample->time_ns, RESET_QUIET_NS)) {
 		const struct finding finding =
 			about(watch, "counter_reset", SEVERITY_INFO, sample->time_ns,
 			      "None: that interval is left out of their rates");
 
-		if (!watch->reset_ns || sample->time_ns - watch->reset_ns >= RESET_QUIET_NS)
-			finding_raise(watch->sink, &finding, "counters were reset by someone else");
-		watch->reset_ns = sample->time_ns;
+		finding_raise(watch->sink, &finding, "counters were reset by someone else");
 	}
 	count_downs(watch, sample, delta);
 }
