@@ -12,7 +12,6 @@
 #include "model/wire.h"
 
 #define SERVICE_THE_CABLE (counter_table[COUNTER_SYMBOL_ERROR].remedy)
-#define LINK_DOWNED COUNTER_BIT(COUNTER_LINK_DOWNED)
 /* How far a port's clock may be from that of the hosts that read it: a time, and a share. */
 #define CLOCK_SLACK_NS (2 * NS_PER_S)
 #define CLOCK_SLACK_DIVISOR 100
@@ -73,31 +72,27 @@ static bool has_counted_down(const struct fabric_port *port)
 	struct port_counts counts;
 
 	faults_count(&counts, port, false);
-	if (counts.reset & LINK_DOWNED)
+	if (counts.reset & COUNTER_BIT(COUNTER_LINK_DOWNED))
 		faults_count(&counts, port, true);
 	return counts.value[COUNTER_LINK_DOWNED];
 }
 
-/* An end that restarts counts from zero again, and only the other shows the flap. */
-static bool went_down(const struct fabric_port *port)
-{
-	return has_counted_down(port) || has_counted_down(port->peer);
-}
-
-static bool hides_flaps(const struct fabric_port *port)
+static bool is_full(const struct fabric_port *port, enum counter counter)
 {
 	return port && port->samples[READING_LAST] &&
-	       port->samples[READING_LAST]->saturated & LINK_DOWNED;
+	       port->samples[READING_LAST]->saturated & COUNTER_BIT(counter);
 }
 
 static void measure(struct port_ber *ber, struct fabric_port *port, const struct ber_policy *policy)
 {
-	const bool has_flapped = went_down(port);
+	/* An end that restarts counts from zero again, and only the other shows the flap. */
+	const bool has_flapped = has_counted_down(port) || has_counted_down(port->peer);
 	const bool starts_at_clear = !has_flapped && was_cleared(port);
 	struct ber_meter meter = { .fec = port->fec };
 	struct differ differ = {};
 
 	ber->port = port;
+	ber->has_flapped = has_flapped;
 	if (starts_at_clear)
 		start_at_clear(port);
 	for (enum reading reading = 0; reading < READING_COUNT; reading++) {
@@ -159,8 +154,7 @@ static void take_finding(void *context, const struct finding *finding)
 	       MIN(finding->evidence_count, REMARK_EVIDENCE_MAX) * sizeof(struct field));
 }
 
-static void note_verdict(const struct port_ber *ber, const struct port_counts *counts,
-			 const char *sentence, GPtrArray *remarks)
+static void note_verdict(const struct port_ber *ber, const char *sentence, GPtrArray *remarks)
 {
 	static const struct remark_kind undecided = {
 		"ber_undecided", SEVERITY_INFO,
@@ -178,11 +172,10 @@ static void note_verdict(const struct port_ber *ber, const struct port_counts *c
 		remark_add(remarks, &high, ber->port,
 			   "the left-hand port receives too many bit errors")
 			->detail = g_strdup(sentence);
-	else if (went_down(ber->port))
+	else if (ber->has_flapped)
 		remark_add(remarks, &flap, ber->port,
 			   "the link went down in the window, so its bits cannot be counted");
-	else if (result->doubt == DOUBT_SATURATED &&
-		 counts->saturated & COUNTER_BIT(COUNTER_SYMBOL_ERROR))
+	else if (result->doubt == DOUBT_SATURATED && is_full(ber->port, COUNTER_SYMBOL_ERROR))
 		faults_note_saturated(remarks, ber->port, COUNTER_SYMBOL_ERROR);
 	else if (result->verdict == VERDICT_UNDECIDED)
 		remark_add(remarks, &undecided, ber->port, "the left-hand port's BER is undecided")
@@ -197,14 +190,12 @@ void fabric_ber_review(const struct port_ber *ber, const char *sentence, GPtrArr
 									SEVERITY_ERROR,
 					      SERVICE_THE_CABLE, true };
 	struct relay relay = { port, remarks };
-	struct port_counts counts;
 
-	faults_count(&counts, port, false);
 	if (port->ber_complaint)
 		remark_add(remarks, &reported, port, "ibdiagnet reported the left-hand port")
 			->detail = g_strdup(port->ber_complaint);
-	note_verdict(ber, &counts, sentence, remarks);
-	if (hides_flaps(port) && hides_flaps(port->peer))
+	note_verdict(ber, sentence, remarks);
+	if (is_full(port, COUNTER_LINK_DOWNED) && is_full(port->peer, COUNTER_LINK_DOWNED))
 		faults_note_saturated(remarks, port, COUNTER_LINK_DOWNED);
 	ber_report_findings(&ber->report, &(struct finding){},
 			    &(struct finding_sink){ take_finding, &relay });

@@ -34,6 +34,7 @@ struct cable_errors {
 /* What one port receives. */
 struct port_ber {
 	const struct fabric_port *port;
+	bool has_flapped;
 	struct ber_report report;
 };
 
