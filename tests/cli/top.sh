@@ -81,6 +81,13 @@ test_an_outage_is_current_when_it_ends_however_long_it_was()
 	see ENDED 'warning mlx5_0/1: the link was down for 2.* min'
 }
 
+test_a_removal_ends_the_window_that_is_judged()
+{
+	synthesize -n 1000 -i 1000 --absence a
+	start 'ibscope top --from a'
+	see ENDED 'symbol_error rose by 7 in 849 ms'
+}
+
 first_is()
 {
 	shows . && sed -n 3p screen | grep -q "$1"

@@ -106,6 +106,15 @@ static void a_port_that_was_asked_for_by_its_old_name_is_started_again(void **)
 	assert_int_equal(live_port_state(live, 0), LIVE_READING);
 }
 
+static void so_is_its_trial_of_the_firmwares_counters(void **)
+{
+	struct stream *stream = live->streams->pdata[0];
+
+	stream->trial.state = TRIAL_DUE;
+	a_port_that_was_asked_for_by_its_old_name_is_started_again(nullptr);
+	assert_int_equal(stream->trial.state, TRIAL_RUNNING);
+}
+
 static void a_run_that_stops_tells_of_it_and_starts_nothing(void **)
 {
 	fake_run("mv $devices/b $devices/c");
@@ -123,6 +132,7 @@ int main(void)
 		TEST(no_device_is_freed_amid_a_request),
 		TEST(a_new_schedule_goes_by_the_new_name),
 		TEST(a_port_that_was_asked_for_by_its_old_name_is_started_again),
+		TEST(so_is_its_trial_of_the_firmwares_counters),
 		TEST(a_run_that_stops_tells_of_it_and_starts_nothing),
 	};
 
