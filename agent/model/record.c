@@ -33,7 +33,6 @@ const char *event_name(enum event_type type)
 	return names[type];
 }
 
-/* The clock of all records. Sources read it; analyses never do. */
 static uint64_t clock_read_ns(clockid_t clock)
 {
 	struct timespec now;
@@ -42,6 +41,7 @@ static uint64_t clock_read_ns(clockid_t clock)
 	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
+/* The clock of all records. Sources read it; analyses never do. */
 uint64_t clock_now_ns(void)
 {
 	return clock_read_ns(CLOCK_MONOTONIC);
